@@ -14,7 +14,7 @@ from cnnlab.ops.arrays import Array
 from cnnlab.plots import arrays
 from cnnlab.plots.blocks import Block
 from cnnlab.plots.sketch import arrow, diagram, fit, picture, tiles, write
-from cnnlab.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, signed_scale
+from cnnlab.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, signed_scale
 
 
 @diagram
@@ -37,7 +37,7 @@ def architecture(ax: Axes, model: Sequential, image: Array) -> None:
     windows = (20, 14, 5, 5), (6, 16, 2, 2), (8, 7, 5, 5), (2, 6, 2, 2)
     units = (20, 14), (3, 8), (8, 7), (1, 3)
     for box, (i, j), (source, target) in zip(windows, units, pairwise(blocks.values())):
-        source.window(ax, box, target.at(0, i + 0.5, j + 0.5), INK)
+        source.window(ax, box, target.at(0, i + 0.5, j + 0.5), ORANGE)
 
     scale = signed_scale(values["F6"])
     picture(ax, (179, 14), values["C5"].reshape(-1, 1), (4, 0.4), **scale)
