@@ -30,6 +30,11 @@ def test_a_photo_looks_the_same_however_it_is_held(drawn, photo):
     assert np.allclose(drawn[0].images[0].get_array(), PHOTO.transpose(1, 2, 0) / 255)
 
 
+def test_a_list_of_images_needs_no_titles(drawn):
+    plots.images([PHOTO[0, :2], PHOTO[1]])
+    assert [ax.images[0].get_array().shape for ax in drawn] == [(2, 8), (6, 8)]
+
+
 def test_a_colour_filter_is_not_clipped(drawn):
     weights = np.random.default_rng(0).normal(0, 0.1, (4, 3, 5, 5))
     plots.images(weights)

@@ -44,7 +44,7 @@ def predict(
             verdicts.append(reason)
             failed = True
         else:
-            chances = network.probabilities(image[None]).ravel()
+            chances = network.probabilities(image[None] / 255).ravel()
             label, confidence = network.class_names[chances.argmax()], chances.max()
             typer.echo(f"{_one_line(file)}\t{_one_line(label)}\t{confidence:.3f}")
             verdicts.append(f"{label}, with confidence {confidence:.3f}")

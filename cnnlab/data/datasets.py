@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -19,8 +20,8 @@ from cnnlab.shapes import Size, pair
 
 FRAMINGS = ("digit", "whole", "centre")
 HELD_OUT = 0.2  # the share of each class that is kept for testing, unless a test set is given
-TRAIN_NAMES = ("train", "training")
-TEST_NAMES = ("test", "testing", "t10k", "val", "valid", "validation", "eval", "evaluation")
+TRAIN_NAMES = ("train", "training", "trn")
+TEST_NAMES = ("test", "testing", "tst", "t10k", "val", "valid", "validation", "eval", "evaluation")
 SUFFIXES = {suffix for suffix, kind in Image.registered_extensions().items() if kind in FORMATS}
 SUFFIXES |= {".avif", ".jxl", ".dng"}  # these cannot be read, and are reported, not passed over
 IDX_NAME = re.compile(r"(.*)(images|labels)[-._]idx\d[-._]ubyte(\.gz)?", re.IGNORECASE)
@@ -28,6 +29,16 @@ IDX_NAME = re.compile(r"(.*)(images|labels)[-._]idx\d[-._]ubyte(\.gz)?", re.IGNO
 Labelled = tuple[Array, Array]
 Classes = dict[str, list[Path]]
 Encode = Callable[[Array], Array]
+
+
+class Framed(np.ndarray[Any, Any]):
+    """Images that remember their `framing`, so that `fit` can hand it on to the model."""
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.framing = getattr(source, "framing", None)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else super().__array_wrap__(array, context)
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,8 +81,12 @@ def read_dataset(
         problem = "is a file (if it is an archive, unpack it)" if folder.exists() else "is missing"
         raise ValueError(f"A data set is a folder, but {folder} {problem}.")
     if idx_files := [file for file in _visible(folder) if IDX_NAME.fullmatch(file.name)]:
-        return _from_idx(idx_files, framing, size, encode)
-    return _from_pictures(folder, framing, size, encode)
+        data = _from_idx(idx_files, framing, size, encode)
+    else:
+        data = _from_pictures(folder, framing, size, encode)
+    images = data.train[0].view(Framed)
+    images.framing = data.framing
+    return data if encode else replace(data, train=(images, data.train[1]))
 
 
 def read_picture(
@@ -109,8 +124,8 @@ def _from_pictures(
 ) -> Dataset:
     training, testing, skipped = _parts(folder)
     if len(training) < 2:
-        inner = next(iter(training), None)
-        hint = f" Did you mean {folder / inner}?" if inner and _classes(folder / inner) else ""
+        inner = [path for name in training if (path := folder / name).is_dir() and _classes(path)]
+        hint = f" Did you mean {inner[0]}?" if inner else ""
         raise ValueError(
             f"{folder} must hold IDX files, or a sub-folder of pictures for each of two or more "
             f"classes, such as cats/ and dogs/. It has {len(training)} such sub-folders.{hint}"
@@ -146,20 +161,27 @@ def _parts(folder: Path) -> tuple[Classes, Classes, list[str]]:
     """The classes for training, those for testing, and a line for each folder that is neither."""
     everything = _classes(folder)
 
-    def called(words: Sequence[str]) -> list[str]:  # train, train_set, TrainData, seg_train
+    def called(words: Sequence[str]) -> list[str]:  # train, train_set, TrainFiles, seg_train
+        spaced = {name: re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in everything}
         forms = [rf"(?i)(^|[\W_]){word}(set|data|images|$|[\W\d_])" for word in words]
-        return [name for form in forms for name in everything if re.search(form, name)]
+        return [name for form in forms for name in everything if re.search(form, spaced[name])]
 
-    def inside(name: str) -> Classes:  # unpacking an archive often doubles its folder
+    def inside(name: str) -> Classes:  # an archive often adds a folder, as in train/images/cat
         found = _classes(folder / name)
-        return _classes(folder / name / name) if list(found) == [name] else found
+        return (len(found) == 1 and _classes(folder / name / min(found))) or found
 
-    trains, tests = ([n for n in called(words) if inside(n)] for words in (TRAIN_NAMES, TEST_NAMES))
+    trains = [name for name in called(TRAIN_NAMES) if inside(name)]
+    tests = [name for name in called(TEST_NAMES) if inside(name) and name not in trains]
     others = set(everything) - {*called(TRAIN_NAMES), *called(TEST_NAMES)}
-    if len(trains) > 1 or (not trains and called(TEST_NAMES) and (tests or not others)):
+    by_name = called(TEST_NAMES) and (tests or not others or {"train", "test"} <= set(everything))
+    # Classes seldom all have the same sub-folders, as parts do, unless those are cat/train/ etc.
+    below = {frozenset(map(str.lower, inside(name))) - {*TRAIN_NAMES} for name in everything}
+    by_form = len(everything) in (2, 3) and len(below) == 1 and len(min(below) - {*TEST_NAMES}) > 1
+    if len(trains) > 1 or (not trains and (by_name or by_form)):
         raise ValueError(
             f"{folder} holds {', '.join(everything)}, which look like parts of a data set and not "
-            "classes. Make one train/ and one test/, each with a sub-folder for every class."
+            "classes. Make one train/ and one test/, each with a sub-folder for every class. If "
+            "they are classes, put each one's pictures directly in it."
         )
     if not trains:  # "train" may be a class, beside "bus" and "tram"
         return everything, {}, []

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -90,6 +91,9 @@ class Layer:
     def build(self, shape: Shape, rng: Generator) -> Shape:
         """Get arrays for inputs of `shape`, keeping any that it has. Return the output's shape."""
         output = self.output_shape(shape)
+        if self.own and self.defines("output_shape"):
+            with suppress(Exception):  # for the trial's warning. It need not take random input
+                Layer.output_shape(self, shape)
         self._allocate(shape, rng)
         return output
 
@@ -97,7 +101,9 @@ class Layer:
         fresh = self.initial_params(shape, rng)
         self.params = getattr(self, "params", None) or fresh  # an __init__ may have set none
         self.state = getattr(self, "state", None) or self.initial_state(shape)
-        has, needs = ({k: v.shape for k, v in p.items()} for p in (self.params, fresh))
+        for key, value in self.params.items():  # a step changes an array in place; not so a number
+            self.params[key] = np.asarray(value, None if isinstance(value, np.ndarray) else "f")
+        has, needs = ({k: np.shape(v) for k, v in p.items()} for p in (self.params, fresh))
         if needs and has != needs:
             raise ValueError(f"It has {has}, but that input needs {needs}.")
 
@@ -122,6 +128,11 @@ class Layer:
 
     @property
     def weight(self) -> Array:
+        if "weight" not in self.params:
+            raise AttributeError(
+                f"This {type(self).__name__} has no weight. A layer gets its arrays when a "
+                "Sequential is made of it: after changing a model's layers, make the model anew."
+            )
         return self.params["weight"]
 
     @property

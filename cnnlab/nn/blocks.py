@@ -23,7 +23,7 @@ class NamedArrays(Parameters):
     def __init__(self, layers: list[Layer], which: str) -> None:
         held = [(layer.name, getattr(layer, which)) for layer in layers]
         self._homes = {f"{name}.{key}": (home, key) for name, home in held for key in home}
-        super().__init__({name: home[key] for name, (home, key) in self._homes.items()})
+        super().__init__({name: np.asarray(at[key]) for name, (at, key) in self._homes.items()})
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         self.update({name: value})
@@ -73,7 +73,7 @@ def checked(layer: Layer, result: Gradients, shape: Shape) -> Gradients:
                 f"The backward pass of {layer.name} gives a gradient of shape {np.shape(grad)} for "
                 f"{key}, whose shape is {needed}. The two must agree."
             )
-    return result
+    return result[0], {key: np.reshape(grad, needed) for key, grad, needed in owed}
 
 
 def backpropagate(steps: list[Step], grad: Array, to_input: bool = True) -> Gradients:

@@ -70,6 +70,8 @@ def image_batch(images: ArrayLike, shape: Shape, any_size: bool, framing: str) -
     high, integers = batch.max(), batch.dtype.kind in "iu"
     if not (integers or np.isfinite(high) and np.isfinite(batch.min())):
         raise ValueError("The images hold NaN or infinity. Look for a division by zero.")
+    if framing != "features" and batch.dtype.kind == "i" and (low := batch.min()) < 0:
+        raise ValueError(f"These {batch.dtype} images go down to {low}, but must be from 0 to 255.")
     if framing != "features" and (high > (255 if integers else 16) or integers and high == 1):
         raise ValueError(  # 16 leaves room for added noise
             f"These {batch.dtype} images reach {high:g}, but floats must run from 0 to 1 and "

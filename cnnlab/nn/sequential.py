@@ -79,6 +79,16 @@ class Sequential:
     def num_parameters(self) -> int:
         return sum(layer.num_parameters for layer in self.layers)
 
+    @property
+    def frozen(self) -> bool:
+        """Are all the layers? Setting it sets them all."""
+        return all(layer.frozen for layer in self.layers)
+
+    @frozen.setter
+    def frozen(self, frozen: bool) -> None:
+        for layer in self.layers:
+            layer.frozen = frozen
+
     def split(self, name: str | int) -> tuple["Sequential", "Sequential"]:
         """The layers before `name`, and the rest, which take the first part's `scores` as input.
 
@@ -86,7 +96,14 @@ class Sequential:
         """
         at, as_given = self.layers.index(self[name]), Preparation(framing="features")
         body = Sequential(self.layers[:at], self.input_shape, 0, self.preparation)
-        return body, Sequential(self.layers[at:], self.shapes[at], 0, as_given, self.class_names)
+        head = Sequential(self.layers[at:], self.shapes[at], 0, as_given)
+        head.class_names = self.class_names
+        return body, head
+
+    def frame_like(self, images: ArrayLike) -> None:
+        """If `read_dataset` made these images, frame new picture files as it framed them."""
+        if (framing := getattr(images, "framing", None)) and self.preparation.framing != "features":
+            self.preparation = replace(self.preparation, framing=framing)
 
     def batch(self, images: ArrayLike) -> Array:
         """One image or many as (N, C, H, W). With no Flatten, a network takes any size."""

@@ -135,6 +135,7 @@ def _checked(
     validation: tuple[ArrayLike, ArrayLike] | None,
 ) -> tuple[Array, Array]:
     """The images as a batch and the labels as numbers. A mistake shows now, not an epoch later."""
+    model.frame_like(images)
     images, labels, classes = model.batch(images), np.asarray(labels), len(model.class_names)
     if math.prod(model.shapes[-1]) != classes:
         raise ValueError(
@@ -147,7 +148,7 @@ def _checked(
     if labels.dtype.kind in "OSUT" and model.class_names == list(map(str, range(classes))):
         names = np.unique(np.array(labels.tolist(), str)).tolist()
         if len(names) == classes and set(names) != set(model.class_names):
-            model.class_names = names  # a model with no names of its own takes the labels'
+            model.class_names[:] = names  # a model with no names of its own takes the labels'
     if validation is not None:
         model.class_numbers(validation[1], len(model.batch(validation[0])))
     return images, model.class_numbers(labels, len(images))

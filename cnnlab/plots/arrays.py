@@ -134,4 +134,5 @@ def _picture(title: str, a: Array, signed: bool | None, limit: float | None) -> 
 
 def _items(titled: Titled) -> list[tuple[str, Array]]:
     pairs = titled.items() if isinstance(titled, Mapping) else titled
-    return [(str(title), np.asarray(array)) for title, array in pairs]
+    named = ((n, item) if isinstance(item, np.ndarray) else item for n, item in enumerate(pairs))
+    return [(str(title), np.asarray(array)) for title, array in named]

@@ -137,6 +137,10 @@ def test_a_given_split_is_kept_and_grey_has_one_channel(tmp_path):
         ("Training Data", "TestData"),
         ("seg_train/seg_train", "seg_test/seg_test"),
         ("trainset", "val2017"),
+        ("TrainFiles", "PetsTest"),
+        ("trn", "tst"),
+        ("train/images", "test/images"),
+        ("train_val", "test"),
     ],
 )
 def test_the_usual_names_of_a_split(tmp_path, train, test):
@@ -155,7 +159,41 @@ def test_a_test_folder_without_labels_gives_way_to_validation(tmp_path):
     assert read_dataset(tmp_path).test[1].tolist() == [0, 0, 0]
 
 
-@pytest.mark.parametrize("parts", [("train_set", "test_set"), ("train1/cat", "train2/dog")])
+@pytest.mark.parametrize("train", ["train_val", "Training and Validation"])
+def test_no_picture_is_both_trained_and_tested_on(tmp_path, train):
+    swatches(tmp_path / train, {"cat": "red", "dog": "blue"})
+    swatches(tmp_path, {"test": "grey"})
+    data = read_dataset(tmp_path)
+    assert (len(data.train[1]), len(data.test[1])) == (8, 2)
+
+
+@pytest.mark.parametrize("inner", [("train", "test"), ("monday",)])
+def test_classes_may_have_folders_inside(tmp_path, inner):
+    swatches(tmp_path, {f"{name}/{sub}": "red" for name in ("cat", "dog") for sub in inner})
+    assert read_dataset(tmp_path).class_names == ["cat", "dog"]
+
+
+@pytest.mark.parametrize(("framing", "size"), [("digit", (48, 64)), ("whole", 28), ("centre", 32)])
+def test_a_model_takes_the_framing_of_the_pictures_that_it_learns(tmp_path, framing, size):
+    idx_set(tmp_path)
+    images, labels = read_dataset(tmp_path, framing, size).train
+    layers = [cnnlab.nn.Flatten(), cnnlab.nn.Dense(10)]
+    model = cnnlab.nn.Sequential(layers, images.shape[1:])
+    assert model.preparation.framing != framing and type(images.max()) is np.uint8
+    cnnlab.fit(model, images[:50] / 255, labels[:50])
+    model.save(tmp_path / "m.npz")
+    assert cnnlab.load_model(tmp_path / "m.npz").preparation.framing == framing
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("train_set", "test_set"),
+        ("train1/cat", "train2/dog"),
+        ("train", "test", "sample"),
+        ("learn/cat", "learn/dog", "exam/cat", "exam/dog"),
+    ],
+)
 def test_parts_are_never_learned_as_classes(tmp_path, parts):
     swatches(tmp_path, dict.fromkeys(parts, "red"))
     with pytest.raises(ValueError, match="parts of a data set and not classes"):

@@ -89,6 +89,14 @@ def test_a_colour_model_built_by_hand_sees_the_whole_picture():
     assert rows(run("predict", "blue.png", "--model", "mine.npz"))[0][1] == "b"
 
 
+def test_a_nearly_black_picture_gets_a_label():
+    nn.Sequential([nn.Flatten(), nn.Dense(2)], (3, 6, 8)).save("m.npz")
+    Image.new("RGB", (8, 6), (1, 1, 0)).save("night.png")
+    assert [row[0] for row in rows(run("predict", "night.png", "--model", "m.npz"))] == [
+        "night.png"
+    ]
+
+
 def test_resnet_by_name(resnet18):
     result = run("predict", str(FILES / "coffee.png"), "--model", "resnet18", "--show", "s.png")
     assert rows(result)[0][1] == "espresso"

@@ -298,3 +298,70 @@ def test_a_colour_photo_is_not_taken_for_a_stack_of_thin_grey_ones():
     model = nn.Sequential([nn.Conv(4, 3, padding=1), nn.GlobalAvgPool(), nn.Dense(2)], (1, 6, 8))
     with pytest.raises(ValueError, match=r"got shape \(6, 8, 3\)"):
         model.predict(PHOTOS[0].transpose(1, 2, 0))
+
+
+class Slope(nn.Layer):
+    def __init__(self, start, wrap):
+        self.start, self.wrap = start, wrap
+
+    def initial_params(self, shape, rng):
+        return {"a": self.start}
+
+    def initial_state(self, shape):
+        return {"steps": 0}
+
+    def forward(self, x):
+        return x * self.params["a"]
+
+    def backward(self, grad, x, y):
+        return grad * self.params["a"], {"a": self.wrap((grad * x).sum())}
+
+
+@pytest.mark.parametrize("optimizer", [nn.SGD, nn.Adam])
+@pytest.mark.parametrize("start", [1, 1.0, np.float32(1), np.ones((1, 1), np.float32)])
+def test_a_parameter_may_be_a_plain_number(start, optimizer, tmp_path):
+    def build(start, wrap):
+        return nn.Sequential([nn.Flatten(), nn.Dense(2), Slope(start, wrap)], (3, 6, 8))
+
+    model, usual = build(copy.copy(start), float), build(np.ones(1, np.float32), np.atleast_1d)
+    for each in model, usual:
+        cnnlab.fit(each, PHOTOS, LABELS, optimizer=optimizer(0.01))
+    assert model[-1].params["a"].item() == pytest.approx(usual[-1].params["a"].item()) != 1
+    model.save(tmp_path / "m.npz")
+    (again := build(copy.copy(start), float)).load_weights(tmp_path / "m.npz")
+    close(again.scores(PHOTOS), model.scores(PHOTOS))
+
+
+def test_batch_statistics_are_noticed_in_a_layer_that_states_its_shape():
+    class Stated(nn.Layer):
+        def forward(self, x):
+            return x - x.mean(axis=0)
+
+        def output_shape(self, shape):
+            return shape
+
+    with pytest.warns(UserWarning, match="train_forward"):
+        nn.Sequential([nn.Flatten(), nn.Residual([Stated()])], (3, 6, 8))
+
+
+def test_the_parts_of_a_split_share_freezing_and_class_names():
+    model, names = plain(), np.array(["cat", "dog"])[LABELS]
+    body, head = model.split(-1)
+    cnnlab.fit(head, body.scores(PHOTOS), names)
+    assert model.class_names == ["cat", "dog"]
+    body.frozen, before = True, head[0].weight.copy()
+    cnnlab.fit(model, PHOTOS, names)
+    assert body.frozen and not model.frozen and (head[0].weight != before).any()
+    np.testing.assert_array_equal(model[0].weight, plain()[0].weight)
+
+
+def test_a_layer_put_into_a_finished_model_says_what_it_lacks():
+    model = plain()
+    model.layers[-1] = nn.Dense(2)
+    with pytest.raises(AttributeError, match="Dense has no weight.*make the model anew"):
+        cnnlab.fit(model, PHOTOS, LABELS)
+
+
+def test_pixels_that_wrapped_round_are_refused():
+    with pytest.raises(ValueError, match="int8 images go down to -128"):
+        plain().predict(PHOTOS.astype(np.int8))
