@@ -66,6 +66,9 @@ def pictures(digits: Array, rng: np.random.Generator) -> Iterator[tuple[str, Ima
     yield "two digits", photograph(digits, pair, seed)
     joined = replace(pair, size=2 * pair.size)  # their field is twice as large
     yield "two digits that touch", photograph(touching(*digits)[None], joined, seed)
+    shaded = replace(kinds["ballpoint on lined paper"], shadow=0.75, desk=(85, 85, 85))
+    yield "deep shadow and a grey desk", photograph(digits[:1], shaded, seed)
+    yield "blank in that scene", photograph(digits[:0], shaded, seed)
 
 
 def main() -> None:

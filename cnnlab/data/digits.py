@@ -30,9 +30,8 @@ def reading_steps(path: File, any_symbol: bool = False) -> Iterator[tuple[str, A
         written = cleaned = ink.darkness(grey, paper)
     else:
         paper = ink.bare_paper(grey)
-        written = ink.darkness(grey, paper)
-        page = ink.on_page(shown, paper, written)
-        written *= page
+        page = ink.on_page(shown, grey, paper)
+        written = ink.darkness(grey, paper) * page
         cleaned = marks.without_scenery(without_ruling(written, page), paper, page)
     yield "paper", paper
     yield "ink", written
@@ -40,6 +39,8 @@ def reading_steps(path: File, any_symbol: bool = False) -> Iterator[tuple[str, A
     if not (figures := marks.written_figures(cleaned)):
         raise PictureError(marks.BLANK, path)
     mark, pen, count = marks.main_figure(figures, cleaned)
+    if (written - cleaned > 0.7 * pen).sum() > 50 * len(figures[0]):
+        raise PictureError(marks.BLANK, path)  # a scrap of the ruling that was rubbed out
     cropped = framing.crop(mark)
     yield "cropped", cropped
     redrawn = framing.redraw(cropped)

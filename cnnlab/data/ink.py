@@ -70,13 +70,12 @@ def darkness(grey: Array, paper: Array) -> Array:
     return np.asarray(ink.clip(0, 1))
 
 
-def on_page(picture: Array, paper: Array, ink: Array) -> Array:
+def on_page(picture: Array, grey: Array, paper: Array) -> Array:
     """True except on the desk, which is far darker than the page or surrounds it in another colour.
 
     Colours are compared as shares of red, green and blue, which a shadow hardly changes.
     """
-    lit: Array = paper >= 0.4 * np.percentile(paper[::4, ::4], 90)
-    lit |= _written_into(~lit, ink > 0.2)
+    lit = _lit_or_shaded(grey, paper)
     step = min(paper.shape) // 60
     if step < 2:
         return lit
@@ -132,13 +131,22 @@ def _sliding_max(plane: Array, window: int) -> Array:
     return plane
 
 
-def _written_into(dark: Array, strokes: Array) -> Array:
-    """The dark areas that a stroke runs into. They are deep shadows: nobody writes on the desk."""
-    marks, count = ndimage.label(strokes, np.ones((3, 3)))
-    in_dark, in_light = (np.bincount(marks[side], minlength=count + 1) for side in (dark, ~dark))
-    crosses = np.minimum(in_dark, in_light) > max(dark.shape) / 30
-    areas, _ = ndimage.label(dark)
-    return np.isin(areas, areas[dark & strokes & crosses[marks]])
+def _lit_or_shaded(grey: Array, paper: Array) -> Array:
+    """The bright page and its shadows, which it fades into. The desk lies beyond a sharp edge."""
+    side, full, ink = max(grey.shape), np.percentile(paper[::4, ::4], 90), darkness(grey, paper)
+    dark, bright = paper < 0.4 * full, paper >= 0.6 * full
+    shade = np.log(closing(grey, side // 48) + 0.08)
+    areas, _ = ndimage.label(ndimage.morphological_gradient(shade, 3 + side // 200) < 0.3)
+    marks, count = ndimage.label(ink > 0.2, np.ones((3, 3)))
+    ends = (np.bincount(marks[end], minlength=count + 1) for end in (dark, bright))
+    crossing = (marks > 0) & (np.minimum(*ends) > side / 30)[marks]  # no stroke runs onto the desk
+    reached = np.isin(areas, areas[(bright | crossing) & (areas > 0)])
+    reached = ndimage.binary_fill_holes(reached | crossing) | bright
+    page: Array = reached & ~dark
+    for doubtful in reached & dark, ~reached & ~dark:  # a deep shadow; a pale desk or hard shadow
+        if (doubtful & (crossing | (ink > 0.3))).sum() > side / 30:  # is anything written there?
+            page |= doubtful
+    return page
 
 
 def _dark(grey: Array) -> Array:

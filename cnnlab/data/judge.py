@@ -44,11 +44,12 @@ def evidence(picture: Array, mark: Array, framed: Array) -> Array:
 def objection(seen: Array, marks: int, any_symbol: bool) -> str:
     """Why the `evidence` for one of so many like `marks` cannot be read; "" if it can."""
     one, several, _, nothing = _judge().probabilities(seen)[0]
-    if nothing > 0.5:
+    is_no_digit = several > one and not any_symbol
+    if nothing > (0.25 if is_no_digit else 0.5):  # less will do, where it only chooses the reason
         return "cluttered: no digit stands out on a plain background. Crop it to one."
     if marks > 1:
         return f"several digits: {marks} separate marks were found. Crop it to one."
-    if several > one and not any_symbol:
+    if is_no_digit:
         return "several digits close together, or some other symbol. Crop it to one digit."
     return ""
 

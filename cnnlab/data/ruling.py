@@ -79,7 +79,7 @@ def _find_lines(ink: Array, page: Array, reach: int) -> list[tuple[int, float, f
         rows = (at - margin + shifts[which]).clip(0, height - 1)
         values = nearby[np.arange(PROBES), rows]
         low, typical = np.percentile(values[values > faint], (10, 50))
-        crosses = cover[which, at] >= 0.93 and hits[which, at] >= PROBES / 2
+        crosses = cover[which, at] >= 0.93
         found.append((at - margin, slopes[which], typical, low, crosses))
     if not found:
         return []

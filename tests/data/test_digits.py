@@ -158,6 +158,29 @@ def test_a_deep_shadow_across_a_digit_does_not_cut_it_in_half(read, light):
     assert likeness(read(Image.fromarray((page * shade).astype(np.uint8))), read(page)) > 0.95
 
 
+def test_a_digit_is_found_in_the_depth_of_a_soft_shadow(read):
+    page = drawn(photograph(DIGITS[:0], replace(PHOTO, dimming=0)), FIVE)
+    shade = np.linspace(1, 0.25, 60)[(np.arange(480) - 110).clip(0, 59), None]
+    assert likeness(read(Image.fromarray((page * shade).astype(np.uint8))), read(page)) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("seed", "ruling", "desk"),
+    [(111, "", (85, 85, 85)), (156, "", (85, 85, 85)), (152, "squared", None)],
+)
+def test_neither_a_desks_grain_nor_a_scrap_of_ruling_is_a_digit(read, seed, ruling, desk):
+    scene = replace(PHOTO, ruling=ruling, desk=desk, shadow=0.75, dimming=0.3, noise=3)
+    with pytest.raises(ValueError, match="blank|cluttered"):
+        read(photograph(DIGITS[:0], replace(scene, tilt=seed % 15 - 7), seed), "a.jpg")
+
+
+def test_a_margin_that_runs_into_a_deep_shadow_is_not_a_one(read):
+    page = photograph(DIGITS[:0], replace(LINED, dimming=0, tilt=0, desk=(85, 85, 85)))
+    shade = np.linspace(1, 0.15, 20)[(np.arange(360) - 150).clip(0, 19), None, None]
+    with pytest.raises(ValueError, match="blank"):
+        read(Image.fromarray((page * shade).astype(np.uint8)))
+
+
 def test_dust_holes_and_a_finger_are_not_writing(read):
     page = photograph(DIGITS[:0], LINED)
     draw = ImageDraw.Draw(page)
