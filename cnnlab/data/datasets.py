@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
 from tqdm import tqdm
 
+from cnnlab.data.described import Described
 from cnnlab.data.digits import reading_steps
 from cnnlab.data.framing import FIELD, crop, frame_digit, stroke_width
 from cnnlab.data.idx import read_idx
@@ -29,16 +29,6 @@ IDX_NAME = re.compile(r"(.*)(images|labels)[-._]idx\d[-._]ubyte(\.gz)?", re.IGNO
 Labelled = tuple[Array, Array]
 Classes = dict[str, list[Path]]
 Encode = Callable[[Array], Array]
-
-
-class Framed(np.ndarray[Any, Any]):
-    """Images that remember their `framing`, so that `fit` can hand it on to the model."""
-
-    def __array_finalize__(self, source: Any) -> None:
-        self.framing = getattr(source, "framing", None)
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else super().__array_wrap__(array, context)
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,8 +74,8 @@ def read_dataset(
         data = _from_idx(idx_files, framing, size, encode)
     else:
         data = _from_pictures(folder, framing, size, encode)
-    images = data.train[0].view(Framed)
-    images.framing = data.framing
+    images = data.train[0].view(Described)
+    images.described = data.framing, data.class_names
     return data if encode else replace(data, train=(images, data.train[1]))
 
 
@@ -162,24 +152,26 @@ def _parts(folder: Path) -> tuple[Classes, Classes, list[str]]:
     everything = _classes(folder)
 
     def called(words: Sequence[str]) -> list[str]:  # train, train_set, TrainFiles, seg_train
-        spaced = {name: re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in everything}
-        forms = [rf"(?i)(^|[\W_]){word}(set|data|images|$|[\W\d_])" for word in words]
-        return [name for form in forms for name in everything if re.search(form, spaced[name])]
+        forms = [rf"(^|[\W_])(?i:{w})((?i:set|data|images)|[A-Z][a-z]|$|[\W\d_])" for w in words]
+        return [name for form in forms for name in everything if re.search(form, name)]
 
     def inside(name: str) -> Classes:  # an archive often adds a folder, as in train/images/cat
         found = _classes(folder / name)
-        return (len(found) == 1 and _classes(folder / name / min(found))) or found
+        is_added = len(found) == 1 and min(found).lower() in (name.lower(), "images", "data")
+        return _classes(folder / name / min(found)) if is_added else found
 
     trains = [name for name in called(TRAIN_NAMES) if inside(name)]
     tests = [name for name in called(TEST_NAMES) if inside(name) and name not in trains]
     others = set(everything) - {*called(TRAIN_NAMES), *called(TEST_NAMES)}
-    by_name = called(TEST_NAMES) and (tests or not others or {"train", "test"} <= set(everything))
+    by_name = called(TEST_NAMES) and (tests or not others)
     # Classes seldom all have the same sub-folders, as parts do, unless those are cat/train/ etc.
     below = {frozenset(map(str.lower, inside(name))) - {*TRAIN_NAMES} for name in everything}
     by_form = len(everything) in (2, 3) and len(below) == 1 and len(min(below) - {*TEST_NAMES}) > 1
-    if len(trains) > 1 or (not trains and (by_name or by_form)):
+    training = inside(trains[0]) if len(trains) == 1 else everything
+    has_both = all({*map(str.lower, training)} & {*words} for words in (TRAIN_NAMES, TEST_NAMES))
+    if len(trains) > 1 or has_both or (not trains and (by_name or by_form)):
         raise ValueError(
-            f"{folder} holds {', '.join(everything)}, which look like parts of a data set and not "
+            f"{folder} holds {', '.join(training)}, which look like parts of a data set and not "
             "classes. Make one train/ and one test/, each with a sub-folder for every class. If "
             "they are classes, put each one's pictures directly in it."
         )
@@ -187,7 +179,7 @@ def _parts(folder: Path) -> tuple[Classes, Classes, list[str]]:
         return everything, {}, []
     unused = [name for name in everything if name not in (trains[0], *tests[:1])]
     skipped = [f"{folder / name}: used neither to train nor to test." for name in unused]
-    return inside(trains[0]), inside(tests[0]) if tests else {}, skipped
+    return training, inside(tests[0]) if tests else {}, skipped
 
 
 def _classes(folder: Path) -> Classes:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -98,11 +98,13 @@ class Layer:
         return output
 
     def _allocate(self, shape: Shape, rng: Generator) -> None:
-        fresh = self.initial_params(shape, rng)
-        self.params = getattr(self, "params", None) or fresh  # an __init__ may have set none
+        held = getattr(self, "params", None)  # an __init__ may have set none
+        fresh = (copy(self) if held else self).initial_params(shape, rng)  # leave a built one be
+        self.params = held or fresh
         self.state = getattr(self, "state", None) or self.initial_state(shape)
-        for key, value in self.params.items():  # a step changes an array in place; not so a number
-            self.params[key] = np.asarray(value, None if isinstance(value, np.ndarray) else "f")
+        for key, value in self.params.items():  # only an array of floats can take a step in place
+            if not (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
+                self.params[key] = np.array(value, np.float32)
         has, needs = ({k: np.shape(v) for k, v in p.items()} for p in (self.params, fresh))
         if needs and has != needs:
             raise ValueError(f"It has {has}, but that input needs {needs}.")

@@ -21,9 +21,9 @@ class NamedArrays(Parameters):
     """The `params` or `state` of some layers, by name. Assigning to it changes the layer."""
 
     def __init__(self, layers: list[Layer], which: str) -> None:
-        held = [(layer.name, getattr(layer, which)) for layer in layers]
-        self._homes = {f"{name}.{key}": (home, key) for name, home in held for key in home}
-        super().__init__({name: np.asarray(at[key]) for name, (at, key) in self._homes.items()})
+        held = [(layer, getattr(layer, which)) for layer in layers]
+        self._homes = {f"{x.name}.{key}": (home, key, x.own) for x, home in held for key in home}
+        super().__init__({name: np.asarray(at[key]) for name, (at, key, _) in self._homes.items()})
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         self.update({name: value})
@@ -37,8 +37,14 @@ class NamedArrays(Parameters):
             if array.shape != self[name].shape:
                 raise ValueError(f"{name} has shape {self[name].shape}, not {array.shape}.")
         for name, array in arrays.items():
-            home, key = self._homes[name]
-            if array is not home[key]:
+            home, key, is_own = self._homes[name]
+            if isinstance(home, NamedArrays):
+                home[key] = array
+            elif not isinstance(home[key], np.ndarray):  # state that is a plain number
+                home[key] = array.tolist()
+            elif is_own:  # it may have the array under another name too
+                home[key][...] = array
+            elif array is not home[key]:
                 home[key] = array.astype(self[name].dtype, "C")
             super().__setitem__(name, home[key])
 
@@ -66,7 +72,9 @@ def checked(layer: Layer, result: Gradients, shape: Shape) -> Gradients:
             f"The backward pass of {layer.name} must return dx, {{{wanted}}}: a gradient for each "
             "array in its params, which initial_params gives. No other array is trained."
         )
-    owed = [(key, grad, layer.params[key].shape) for key, grad in result[1].items()]
+    owed = [
+        (key, grad, layer.params[key].shape) for key, grad in result[1].items() if grad is not None
+    ]
     for key, grad, needed in [("x", result[0], shape), *owed]:
         if grad is not None and np.squeeze(grad).shape != tuple(n for n in needed if n != 1):
             raise ValueError(
@@ -140,12 +148,15 @@ class Block(Layer):
 
     def build(self, shape: Shape, rng: Generator) -> Shape:
         self.name_layers()
-        return self.trace(shape, rng)[-1]
+        self.trace(shape, rng)
+        return self.output_shape(shape)
 
     def name_layers(self) -> None:
         """Call unnamed layers conv1, relu1, conv2 and so on."""
         if not all(isinstance(layer, Layer) for layer in self.inner):
             raise TypeError("This needs a list of layers, such as [Conv(6, 5), ReLU()].")
+        if self.defines("initial_params") or self.defines("initial_state"):
+            raise TypeError("A block's arrays are those of its layers. Give them to one of those.")
         for layer in self.inner:
             names = [other.name for other in self.inner]
             numbered = (f"{type(layer).__name__.lower()}{i + 1}" for i in range(len(names)))

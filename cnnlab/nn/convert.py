@@ -22,15 +22,18 @@ def dense_to_conv(model: Sequential) -> Sequential:
     layers: list[Layer] = []
     whole_input: Shape | None = None  # set at Flatten, where the dense part begins
     for layer, shape in zip(deepcopy(model.layers), model.shapes):
-        if isinstance(layer, Flatten):
+        if type(layer) is Flatten and (whole_input or len(shape) == 3):
             whole_input = whole_input or shape
-        elif whole_input and isinstance(layer, Dense):
+        elif whole_input and type(layer) is Dense:
             conv = Conv(layer.out_features, whole_input[1:], name=layer.name)
             conv.params = {"weight": layer.weight.reshape(-1, *whole_input), "bias": layer.bias}
             layers.append(conv)
             whole_input = (layer.out_features, 1, 1)
-        elif whole_input and not isinstance(layer, SameShape):
-            raise ValueError(f"Layer {layer.name} ({type(layer).__name__}) is not a convolution.")
+        elif isinstance(layer, Dense) or (whole_input and not isinstance(layer, SameShape)):
+            raise ValueError(
+                f"Layer {layer.name} ({type(layer).__name__}) is not a convolution. Only a plain "
+                "Dense after a flattened volume can become one."
+            )
         else:
             layers.append(layer)
     return Sequential(layers, model.input_shape, 0, model.preparation, model.class_names)
@@ -41,6 +44,8 @@ def conv_to_dense(conv: Conv, shape: Shape) -> Dense:
 
     Column j of its matrix is the convolution's answer to an image with a single 1 at pixel j.
     """
+    if conv.own:
+        raise ValueError(f"{type(conv).__name__} is your own, and may not be a plain convolution.")
     if not conv.params:
         raise ValueError("This layer has no filters yet. Put it in a Sequential first.")
     inputs, output = prod(shape), conv.output_shape(shape)

@@ -81,13 +81,13 @@ class Sequential:
 
     @property
     def frozen(self) -> bool:
-        """Are all the layers? Setting it sets them all."""
-        return all(layer.frozen for layer in self.layers)
+        """Is nothing left to train? Setting it sets every layer, inside the blocks too."""
+        return not Block(self.layers).trainable
 
     @frozen.setter
     def frozen(self, frozen: bool) -> None:
-        for layer in self.layers:
-            layer.frozen = frozen
+        for layer in Block(self.layers).walk():
+            layer.frozen = frozen and not isinstance(layer, Block)
 
     def split(self, name: str | int) -> tuple["Sequential", "Sequential"]:
         """The layers before `name`, and the rest, which take the first part's `scores` as input.
@@ -100,10 +100,12 @@ class Sequential:
         head.class_names = self.class_names
         return body, head
 
-    def frame_like(self, images: ArrayLike) -> None:
-        """If `read_dataset` made these images, frame new picture files as it framed them."""
-        if (framing := getattr(images, "framing", None)) and self.preparation.framing != "features":
+    def take_over(self, framing: str, class_names: Sequence[str] = ()) -> None:
+        """Frame picture files as the training set was, and take its names if the model has none."""
+        if "features" not in (framing, self.preparation.framing):
             self.preparation = replace(self.preparation, framing=framing)
+        if self.class_names == list(map(str, range(len(class_names)))):
+            self.class_names[:] = class_names
 
     def batch(self, images: ArrayLike) -> Array:
         """One image or many as (N, C, H, W). With no Flatten, a network takes any size."""
@@ -179,13 +181,14 @@ class Sequential:
         files.write(path, about, self._arrays())
 
     def load_weights(self, path: files.File) -> None:
-        """Take the arrays and class names that `save` wrote for a model with the same layers."""
+        """Take the arrays, class names and framing that `save` wrote for the same layers."""
         about, arrays = files.read(path)
         try:
             self.set_arrays(arrays)
         except ValueError as error:
             raise ValueError(f"{path} is for a model with other layers: {error}") from None
         self.class_names = about.get("class_names", self.class_names)
+        self.take_over(about.get("preparation", {}).get("framing", self.preparation.framing))
         comparable = about.get("trial") and tuple(about["input_shape"]) == self.input_shape
         if comparable and not np.allclose(self._trial(), about["trial"], 1e-2, 1e-3, True):
             warnings.warn(

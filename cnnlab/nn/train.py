@@ -99,8 +99,9 @@ def fit(
 
 def _gradients(model: Sequential, network: Block, rng: Generator) -> Callable[..., object]:
     """A function that gives the loss, the number right and the gradients of part of a minibatch."""
-    # Nothing needs the gradient at the input of the first layer that learns.
-    first = next(i for i, layer in enumerate(network.layers) if layer.trainable)
+    # Nothing needs the gradient at the input of the first layer that learns, or may mean to.
+    asked = (x.trainable or x.own and x.defines("backward") for x in network.layers)
+    first = next(i for i, is_asked in enumerate(asked) if is_asked)
 
     def of_part(images: Array, labels: Array, share: float) -> tuple[float, int, Parameters]:
         output, steps = network.train_forward(model.preparation(images), rng)
@@ -135,7 +136,7 @@ def _checked(
     validation: tuple[ArrayLike, ArrayLike] | None,
 ) -> tuple[Array, Array]:
     """The images as a batch and the labels as numbers. A mistake shows now, not an epoch later."""
-    model.frame_like(images)
+    described = getattr(images, "described", None)  # by `read_dataset`
     images, labels, classes = model.batch(images), np.asarray(labels), len(model.class_names)
     if math.prod(model.shapes[-1]) != classes:
         raise ValueError(
@@ -151,4 +152,7 @@ def _checked(
             model.class_names[:] = names  # a model with no names of its own takes the labels'
     if validation is not None:
         model.class_numbers(validation[1], len(model.batch(validation[0])))
-    return images, model.class_numbers(labels, len(images))
+    numbered = model.class_numbers(labels, len(images))
+    if described:
+        model.take_over(described[0], described[1] if labels.dtype.kind in "iu" else ())
+    return images, numbered

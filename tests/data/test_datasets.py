@@ -137,7 +137,7 @@ def test_a_given_split_is_kept_and_grey_has_one_channel(tmp_path):
         ("Training Data", "TestData"),
         ("seg_train/seg_train", "seg_test/seg_test"),
         ("trainset", "val2017"),
-        ("TrainFiles", "PetsTest"),
+        ("TrainFiles", "TestingSamples"),
         ("trn", "tst"),
         ("train/images", "test/images"),
         ("train_val", "test"),
@@ -175,14 +175,18 @@ def test_classes_may_have_folders_inside(tmp_path, inner):
 
 @pytest.mark.parametrize(("framing", "size"), [("digit", (48, 64)), ("whole", 28), ("centre", 32)])
 def test_a_model_takes_the_framing_of_the_pictures_that_it_learns(tmp_path, framing, size):
-    idx_set(tmp_path)
-    images, labels = read_dataset(tmp_path, framing, size).train
+    idx_set(tmp_path, labels=LABELS + 1)
+    data = read_dataset(tmp_path, framing, size)
+    images, labels = map(np.concatenate, zip(data.train, data.test))
     layers = [cnnlab.nn.Flatten(), cnnlab.nn.Dense(10)]
     model = cnnlab.nn.Sequential(layers, images.shape[1:])
     assert model.preparation.framing != framing and type(images.max()) is np.uint8
     cnnlab.fit(model, images[:50] / 255, labels[:50])
     model.save(tmp_path / "m.npz")
-    assert cnnlab.load_model(tmp_path / "m.npz").preparation.framing == framing
+    rebuilt = cnnlab.nn.Sequential(layers, images.shape[1:])
+    rebuilt.load_weights(tmp_path / "m.npz")
+    for again in rebuilt, cnnlab.load_model(tmp_path / "m.npz"):
+        assert (again.preparation.framing, again.class_names[0]) == (framing, "1")
 
 
 @pytest.mark.parametrize(
@@ -190,7 +194,9 @@ def test_a_model_takes_the_framing_of_the_pictures_that_it_learns(tmp_path, fram
     [
         ("train_set", "test_set"),
         ("train1/cat", "train2/dog"),
-        ("train", "test", "sample"),
+        ("Train", "Test", "Meta"),
+        ("PetsTrain/cat", "PetsTrain/dog", "PetsTest/cat", "PetsTest/dog"),
+        ("train/train/cat", "train/val/dog"),
         ("learn/cat", "learn/dog", "exam/cat", "exam/dog"),
     ],
 )
@@ -216,6 +222,11 @@ def test_centre_cuts_where_whole_squeezes(tmp_path):
     picture.save(file := tmp_path / "a.png")
     assert read_picture(file, "centre")[0].max() == 0
     assert read_picture(file, "whole")[0].max() == 255
+
+
+def test_a_class_may_end_in_a_parts_name(tmp_path):
+    swatches(tmp_path, dict.fromkeys(["PositiveTest", "SteamTrain/new", "SteamTrain/old"], "red"))
+    assert read_dataset(tmp_path).class_names == ["PositiveTest", "SteamTrain"]
 
 
 def test_train_can_be_the_name_of_a_class(tmp_path):

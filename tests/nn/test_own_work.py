@@ -365,3 +365,75 @@ def test_a_layer_put_into_a_finished_model_says_what_it_lacks():
 def test_pixels_that_wrapped_round_are_refused():
     with pytest.raises(ValueError, match="int8 images go down to -128"):
         plain().predict(PHOTOS.astype(np.int8))
+
+
+def test_a_whole_model_freezes_and_thaws_inside_its_blocks():
+    model = own()
+    model.frozen = True
+    assert model.frozen
+    model["residual1"].layers[0].frozen = False
+    assert list(nn.Block(model.layers).trainable) == ["residual1.centre1.gain"]
+    model["residual1"].frozen, model.frozen = True, False
+    assert nn.Block(model.layers).trainable.keys() == model.parameters.keys()
+
+
+def test_loading_reaches_an_array_that_a_layer_keeps_under_its_own_name(tmp_path):
+    class Scale(nn.Layer):
+        def initial_params(self, shape, rng):
+            self.gain = rng.random(shape, np.float32)
+            return {"gain": self.gain}
+
+        def initial_state(self, shape):
+            return {"shift": 0}
+
+        def forward(self, x):
+            return x * self.gain + self.state["shift"]
+
+    model, fresh = (nn.Sequential([nn.Residual([Scale()])], (3, 6, 8), seed) for seed in (0, 1))
+    model[0].layers[0].state["shift"] = 0.5
+    model.save(tmp_path / "m.npz")
+    fresh.load_weights(tmp_path / "m.npz")
+    close(nn.Sequential(fresh.layers, (3, 6, 8), 2).scores(PHOTOS), model.scores(PHOTOS))
+
+
+def test_a_first_layer_that_keeps_its_weights_out_of_params_is_refused():
+    class Hidden(nn.Layer):
+        def forward(self, x):
+            return x
+
+        def backward(self, grad, x, y):
+            return grad, {"weight": grad.sum()}
+
+    with pytest.raises(TypeError, match="No other array is trained"):
+        cnnlab.fit(nn.Sequential([Hidden(), nn.Flatten(), nn.Dense(2)], (3, 6, 8)), PHOTOS, LABELS)
+
+
+def test_a_block_of_your_own_states_its_shape_but_has_no_arrays():
+    class Joined(nn.Block):
+        def forward(self, x):
+            return np.concatenate([x, super().forward(x)], axis=1)
+
+        train_forward, train_backward = nn.Layer.train_forward, nn.Layer.train_backward
+
+        def output_shape(self, shape):
+            return shape[0] + super().output_shape(shape)[0], *shape[1:]
+
+    class Gated(nn.Residual):
+        def initial_params(self, shape, rng):
+            return {"gate": np.ones(1)}
+
+    assert nn.Sequential([Joined([nn.Conv(4, 1)])], (3, 6, 8)).shapes[-1] == (7, 6, 8)
+    with pytest.raises(TypeError, match="those of its layers"):
+        nn.Sequential([Gated([nn.ReLU()])])
+
+
+def test_a_conversion_never_drops_your_forward_or_leaves_a_dense_layer():
+    class Rectified(nn.Dense):
+        def forward(self, x):
+            return super().forward(x).clip(0)
+
+    for layers in [nn.Flatten(), Rectified(2)], [nn.GlobalAvgPool(), nn.Flatten(), nn.Dense(2)]:
+        with pytest.raises(ValueError, match="Only a plain Dense"):
+            nn.dense_to_conv(nn.Sequential(layers))
+    with pytest.raises(ValueError, match="Doubled is your own"):
+        nn.conv_to_dense(own()[0], (3, 6, 8))

@@ -58,7 +58,8 @@ def fit_1998(
     output, plan = model.layers[-1], lenet5()
     if not isinstance(output, RBF) or model.shapes != plan.shapes:
         raise ValueError("fit_1998 trains only cnnlab.lenet5(). For other models, use cnnlab.fit.")
-    model.frame_like(images)
+    if described := getattr(images, "described", None):
+        model.take_over(*described)
     images = model.batch(images)
     labels = class_labels(labels, len(images), 10)
     network, history, rng = OnePattern(model), History(), np.random.default_rng(seed)
