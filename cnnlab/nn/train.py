@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cnnlab import ops
 from cnnlab.fast.order import pooling_first
 from cnnlab.fast.threads import in_parts
-from cnnlab.nn.base import Parameters
+from cnnlab.nn.base import Layer, Parameters
 from cnnlab.nn.blocks import Block, backpropagate
 from cnnlab.nn.optim import SGD, Adam, one_cycle
 from cnnlab.nn.sequential import Sequential
@@ -99,9 +99,8 @@ def fit(
 
 def _gradients(model: Sequential, network: Block, rng: Generator) -> Callable[..., object]:
     """A function that gives the loss, the number right and the gradients of part of a minibatch."""
-    # Nothing needs the gradient at the input of the first layer that learns, or may mean to.
-    asked = (x.trainable or x.own and x.defines("backward") for x in network.layers)
-    first = next(i for i, is_asked in enumerate(asked) if is_asked)
+    # Nothing needs the gradient at the input of the first layer that learns.
+    first = next(i for i, layer in enumerate(network.layers) if _means_to_learn(layer))
 
     def of_part(images: Array, labels: Array, share: float) -> tuple[float, int, Parameters]:
         output, steps = network.train_forward(model.preparation(images), rng)
@@ -112,6 +111,12 @@ def _gradients(model: Sequential, network: Block, rng: Generator) -> Callable[..
         return loss, int(np.count_nonzero(scores.argmax(axis=1) == labels)), grads
 
     return of_part
+
+
+def _means_to_learn(layer: Layer) -> bool:
+    """A layer of your own that holds another counts, so that what it leaves out is reported."""
+    held = [x for x in vars(layer).values() if isinstance(x, Layer) and x.trainable]
+    return bool(layer.trainable or (held and not layer.frozen))
 
 
 def _augmented(model: Sequential, images: Array, augment: Augment | None, rng: Generator) -> Array:

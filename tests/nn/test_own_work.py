@@ -398,11 +398,14 @@ def test_loading_reaches_an_array_that_a_layer_keeps_under_its_own_name(tmp_path
 
 def test_a_first_layer_that_keeps_its_weights_out_of_params_is_refused():
     class Hidden(nn.Layer):
+        def __init__(self):
+            self.conv = nn.Sequential([nn.Conv(3, 1)], (3, 6, 8))[0]
+
         def forward(self, x):
-            return x
+            return self.conv.forward(x)
 
         def backward(self, grad, x, y):
-            return grad, {"weight": grad.sum()}
+            return self.conv.backward(grad, x, y)
 
     with pytest.raises(TypeError, match="No other array is trained"):
         cnnlab.fit(nn.Sequential([Hidden(), nn.Flatten(), nn.Dense(2)], (3, 6, 8)), PHOTOS, LABELS)
@@ -437,3 +440,9 @@ def test_a_conversion_never_drops_your_forward_or_leaves_a_dense_layer():
             nn.dense_to_conv(nn.Sequential(layers))
     with pytest.raises(ValueError, match="Doubled is your own"):
         nn.conv_to_dense(own()[0], (3, 6, 8))
+
+
+def test_no_gradient_is_worked_out_for_a_first_layer_that_has_nothing_to_learn():
+    model = nn.Sequential([Means(), nn.Dense(2)], (3, 6, 8))
+    model[0].backward = lambda *_: pytest.fail("It was asked for a gradient that nothing needs.")
+    assert len(cnnlab.fit(model, PHOTOS, LABELS).batch_loss) == 4
