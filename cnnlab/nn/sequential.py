@@ -51,6 +51,7 @@ class Sequential:
         self._slides = not any(isinstance(layer, Flatten) for layer in Block(self.layers).walk())
         classes = self.shapes[-1][0]
         self.class_names = list(map(str, range(classes) if class_names is None else class_names))
+        self._not_chosen = list(map(str, range(classes)))  # names that a data set may replace
         if len(self.class_names) != classes:
             raise ValueError(f"{len(self.class_names)} class names, but {classes} outputs.")
 
@@ -101,11 +102,11 @@ class Sequential:
         return body, head
 
     def take_over(self, framing: str, class_names: Sequence[str] = ()) -> None:
-        """Frame picture files as the training set was, and take its names if the model has none."""
+        """Frame picture files as the training set was, and take its names unless you gave some."""
         if "features" not in (framing, self.preparation.framing):
             self.preparation = replace(self.preparation, framing=framing)
-        if self.class_names == list(map(str, range(len(class_names)))):
-            self.class_names[:] = class_names
+        if len(class_names) == len(self.class_names) and self.class_names == self._not_chosen:
+            self.class_names[:] = self._not_chosen = list(class_names)
 
     def batch(self, images: ArrayLike) -> Array:
         """One image or many as (N, C, H, W). With no Flatten, a network takes any size."""

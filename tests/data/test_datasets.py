@@ -224,6 +224,16 @@ def test_centre_cuts_where_whole_squeezes(tmp_path):
     assert read_picture(file, "whole")[0].max() == 255
 
 
+@pytest.mark.parametrize("given", [None, ["rouge", "bleu"]])
+def test_a_second_data_set_replaces_the_firsts_names_but_not_yours(tmp_path, given):
+    layers = [cnnlab.nn.Flatten(), cnnlab.nn.Dense(2)]
+    model = cnnlab.nn.Sequential(layers, (3, 28, 28), class_names=given)
+    for names in ["cat", "dog"], ["apple", "pear"]:
+        swatches(tmp_path / names[0], dict(zip(names, ["red", "blue"])))
+        cnnlab.fit(model, *read_dataset(tmp_path / names[0]).train)
+        assert model.class_names == (given or names)
+
+
 def test_a_class_may_end_in_a_parts_name(tmp_path):
     swatches(tmp_path, dict.fromkeys(["PositiveTest", "SteamTrain/new", "SteamTrain/old"], "red"))
     assert read_dataset(tmp_path).class_names == ["PositiveTest", "SteamTrain"]
