@@ -13,6 +13,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from cnnlab_grader.run.twins import Twins, is_changeable, is_generator
+
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _MADE_OF_PARTS: dict[str, Any] = {"complex": complex, "range": range, "slice": slice}
 _DTYPE = re.compile(r"[<>|](?:[biufc]\d{1,2}|[US][1-9]\d{0,5})")
@@ -30,11 +32,18 @@ def refuse(value: Any) -> NoReturn:
     )
 
 
-def encode(value: Any, key_of: Callable[[Any], str] = refuse) -> Any:
+def encode(value: Any, key_of: Callable[[Any], str] = refuse, twins: Twins | None = None) -> Any:
     """Return a value as a JSON scalar, or as a list that begins with the name of its type.
 
-    `key_of` gives the key of each object in it that is not plain data.
+    `key_of` gives the key of each object in it that is not plain data. With `twins`, whatever in
+    it can be changed in place is entered there, and crosses with its key.
     """
+    if twins and is_changeable(value):
+        return ["twin", twins.send(value), _encode(value, key_of, twins)]
+    return _encode(value, key_of, twins)
+
+
+def _encode(value: Any, key_of: Callable[[Any], str], twins: Twins | None) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return _encode_array(value, key_of)
     if value is None or isinstance(value, bool | str):
@@ -47,7 +56,7 @@ def encode(value: Any, key_of: Callable[[Any], str] = refuse) -> Any:
         return ["int", hex(int(value))]
     if isinstance(value, numbers.Real):
         return float(value)
-    return _encode_compound(value, key_of)
+    return _encode_compound(value, key_of, twins)
 
 
 def _encode_array(value: Any, key_of: Callable[[Any], str]) -> Any:
@@ -60,9 +69,9 @@ def _encode_array(value: Any, key_of: Callable[[Any], str]) -> Any:
     return [kind, array.shape, array.dtype.str, base64.b64encode(array.tobytes()).decode()]
 
 
-def _encode_compound(value: Any, key_of: Callable[[Any], str]) -> Any:
+def _encode_compound(value: Any, key_of: Callable[[Any], str], twins: Twins | None) -> Any:
     def part(item: Any) -> Any:
-        return encode(item, key_of)
+        return encode(item, key_of, twins)
 
     if isinstance(value, complex):
         return ["complex", value.real, value.imag]
@@ -72,26 +81,27 @@ def _encode_compound(value: Any, key_of: Callable[[Any], str]) -> Any:
         return ["dict", *([part(key), part(item)] for key, item in value.items())]
     if hasattr(type(value), "__array__"):  # a tensor or a data frame
         return part(np.asarray(value))
-    if hasattr(type(value), "bit_generator") and isinstance(value.bit_generator, np.random.PCG64):
-        return ["generator", part(value.bit_generator.state)]  # what default_rng makes
+    if is_generator(value):
+        return ["generator", encode(value.bit_generator.state)]
     for name, collection in _COLLECTIONS.items():
         if isinstance(value, collection):
             return [name, *map(part, value)]
     return ["key", key_of(value)]
 
 
-def decode(data: Any, object_of: Callable[[str], Any] = refuse) -> Any:
+def decode(data: Any, object_of: Callable[[str], Any] = refuse, twins: Twins | None = None) -> Any:
     """Return the value that `encode` made this of. Anything else raises ValueError.
 
-    `object_of` gives the object that a key refers to.
+    `object_of` gives the object that a key refers to. A value whose twin is among the `twins` is
+    written into that.
     """
     try:
-        return _decode(data, object_of)
+        return _decode(data, object_of, twins)
     except (TypeError, KeyError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"not plain data: {error}") from None
 
 
-def _decode(data: Any, object_of: Callable[[str], Any]) -> Any:
+def _decode(data: Any, object_of: Callable[[str], Any], twins: Twins | None) -> Any:
     match data:
         case None | bool() | str() | float():
             return data
@@ -106,7 +116,9 @@ def _decode(data: Any, object_of: Callable[[str], Any]) -> Any:
             return array if kind == "array" else array[()]
         case ["key", str(key)]:
             return object_of(key)
-    return _decode_compound(data, lambda item: _decode(item, object_of))
+        case ["twin", str(key), content] if twins:
+            return twins.receive(key, _decode(content, object_of, twins))
+    return _decode_compound(data, lambda item: _decode(item, object_of, twins))
 
 
 def _decode_compound(data: Any, part: Callable[[Any], Any]) -> Any:

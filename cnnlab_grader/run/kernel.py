@@ -105,7 +105,7 @@ def _parse_reply(text: bytes) -> dict[str, Any]:
     reply["printed"] = _clip(reply.get("printed", ""), limits.PRINTED)
     reply["calls"] = [_clip(name, 200) for name in reply.get("calls", [])[:1000]]
     reply["opened"] = [_clip(name, 1000) for name in reply.get("opened", [])[: limits.ENTRIES]]
-    reply["same_as"] = list(reply.get("same_as", []))
+    reply["unused"] = [_clip(key, 60) for key in reply.get("unused", [])]
     reply["objects"] = {
         key: {
             "kind": _clip(about["kind"], 20),

@@ -28,6 +28,7 @@ from traitlets.config import Config
 from cnnlab.checks import watch
 from cnnlab_grader import limits
 from cnnlab_grader.run import encoding
+from cnnlab_grader.run.twins import Twins
 
 # What a test can do to an object. Comparing is not among them: that is for the teacher's side.
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -79,7 +80,7 @@ class Objects:
         self.answers.add(key)
         return self.namespace[key]
 
-    def encode(self, value: Any, reply: dict[str, Any]) -> Any:
+    def encode(self, value: Any, reply: dict[str, Any], twins: Twins | None = None) -> Any:
         """Return a value encoded. Hold each object in it, and describe that in the reply."""
 
         def key_of(item: Any) -> str:
@@ -90,7 +91,7 @@ class Objects:
             reply.setdefault("objects", {})[key] = _describe_object(item)
             return key
 
-        return encoding.encode(value, key_of)
+        return encoding.encode(value, key_of, twins)
 
 
 class Requests:
@@ -99,6 +100,7 @@ class Requests:
     def __init__(self, shell: Any, files: set[str]) -> None:
         self.shell = shell
         self.objects = Objects(shell.user_ns)
+        self.twins = Twins()
         self.unopened = {os.path.abspath(name): name for name in files}
         self.opened: list[str] = []
         self.statements: list[ast.stmt] = []
@@ -134,25 +136,33 @@ class Requests:
         reply["value"] = self.objects.encode(value, reply)
 
     def apply(
-        self, reply: dict[str, Any], operation: str, arguments: Any, released: list[str]
+        self,
+        reply: dict[str, Any],
+        operation: str,
+        arguments: Any,
+        changed: Any,
+        unused: list[str],
+        released: list[str],
     ) -> None:
-        """Do one of the OPERATIONS. The arguments go back only if it changed them.
+        """Do one of the OPERATIONS, and send back each twin that has changed here.
 
-        `released` has the keys on which the grader no longer has a handle.
+        `changed` has the twins that the grader has changed. It no longer holds the twins whose
+        keys are in `unused`, nor handles on the objects whose keys are in `released`.
         """
+        encoding.decode(changed, self.objects.find, self.twins)
+        args, kwargs = encoding.decode(arguments, self.objects.find, self.twins)
+        self.twins.forget(unused)
         for key in released:
             self.objects.held.pop(key, None)
-        args, kwargs = encoding.decode(arguments, self.objects.find)
         try:
             with self.shell.builtin_trap, watch.library_calls() as calls:
                 value = OPERATIONS[operation](*args, **kwargs)
         finally:
             reply["calls"] = calls
-            after = self.objects.encode((args, kwargs), reply)
-            if json.dumps(after) != json.dumps(arguments):
-                reply["arguments"] = after
-        reply["value"] = self.objects.encode(value, reply)
-        reply["same_as"] = [i for i, argument in enumerate(args) if argument is value]
+            reply["changed"] = self.objects.encode(tuple(self.twins.changed()), reply, self.twins)
+        reply["value"] = self.objects.encode(value, reply, self.twins)
+        del args, kwargs, value  # so that only the student's code can still hold them
+        reply["unused"] = self.twins.release_unused()
 
     def note_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Note which of the folder's files the code opens or imports. This is an audit hook."""

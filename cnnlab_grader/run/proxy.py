@@ -14,9 +14,9 @@ from cnnlab_grader.run.faults import Fatal, Obstacle, obstacle_in
 from cnnlab_grader.run.faults import Stopped as Stopped
 from cnnlab_grader.run.handles import Handle, Referent, handle_class
 from cnnlab_grader.run.student import Student
+from cnnlab_grader.run.twins import Twins
 
 _LOST = Obstacle("was lost when other code crashed or was stopped", is_limit=False)
-_CHANGEABLE = (np.ndarray, list, dict, set)
 
 
 @dataclass
@@ -44,6 +44,7 @@ class Link:
         self.proxies: dict[str, Proxy] = {}  # by answer; the judge clears it for each cell
         self._handles = weakref.WeakValueDictionary[str, Handle]()
         self._dropped: list[str] = []  # the keys of handles that have gone since the last request
+        self._twins = Twins()
 
     def proxy(self, answer: str) -> Proxy:
         """Return the record of an answer."""
@@ -70,22 +71,19 @@ class Link:
     ) -> Any:
         """Return the result of one of the kernel's operations, or raise the error that it met."""
         answer = target._referent_.answer
-        args = (target, *args)
-        reply = self._ask(answer, operation, encoding.encode((args, kwargs), _key_of))
+        reply = self._ask(answer, operation, ((target, *args), kwargs))
         proxy = self.proxy(answer)
         sys.stdout.write(reply["printed"])
         proxy.calls[:] = dict.fromkeys([*proxy.calls, *reply["calls"]])
         watch.report(reply["calls"])
-        if "arguments" in reply:
-            _copy_back((args, kwargs), self._decode(reply, "arguments", answer))
+        self._decode(reply, "changed", answer)  # which writes into our twins
+        value = self._decode(reply, "value", answer)
+        self._twins.forget(reply["unused"])
         if "error" in reply:
             if operation == "call" and target._referent_.key == answer:
                 proxy.error_types.append(reply["error"]["types"][0])
             raise self._exception(answer, reply["error"])
-        for index, argument in enumerate(args):
-            if index in reply["same_as"] and isinstance(argument, _CHANGEABLE):
-                return argument
-        return self._decode(reply, "value", answer)
+        return value
 
     def _ask(self, answer: str, operation: str, arguments: Any) -> dict[str, Any]:
         """Return the kernel's reply. After a fatal fault, the answer is not tried again."""
@@ -94,7 +92,13 @@ class Link:
             raise proxy.stopped
         dropped = [self._dropped.pop() for _ in range(len(self._dropped))]
         released = [key for key in dropped if key not in self._handles]
-        request = {"operation": operation, "arguments": arguments, "released": released}
+        request = {
+            "operation": operation,
+            "released": released,
+            "changed": encoding.encode(tuple(self._twins.changed()), _key_of, self._twins),
+            "arguments": encoding.encode(arguments, _key_of, self._twins),
+            "unused": self._twins.release_unused(),
+        }
         try:
             return self.student.ask({"do": "apply", **request})
         except Fatal as fatal:
@@ -114,7 +118,7 @@ class Link:
                 weakref.finalize(handle, self._dropped.append, key)
             return handle
 
-        return encoding.decode(reply.get(part), handle_on)
+        return encoding.decode(reply.get(part), handle_on, self._twins)
 
     def _exception(self, answer: str, error: dict[str, Any]) -> BaseException:
         """Note an error of an answer's, and return what to raise for it."""
@@ -134,33 +138,6 @@ def _key_of(value: Any) -> str:
     if not isinstance(value, Handle):
         encoding.refuse(value)
     return value._referent_.key
-
-
-def _copy_back(ours: Any, theirs: Any) -> Any:
-    """Change `ours` in place to equal `theirs` where that can be done, and return the result."""
-    if type(ours) is not type(theirs):
-        return theirs
-    if isinstance(ours, np.ndarray):
-        if ours.shape != theirs.shape and ours.size == theirs.size:
-            ours.resize(theirs.shape)  # the function assigned to x.shape
-        if ours.shape != theirs.shape or not ours.flags.writeable:
-            return theirs
-        ours[...] = theirs
-    elif isinstance(ours, list | tuple):
-        items = [*map(_copy_back, ours, theirs), *theirs[len(ours) :]]
-        if isinstance(ours, tuple):
-            return tuple(items)
-        ours[:] = items
-    elif isinstance(ours, dict | set):
-        if isinstance(ours, dict):
-            theirs = {key: _copy_back(ours.get(key), item) for key, item in theirs.items()}
-        ours.clear()
-        ours.update(theirs)
-    elif isinstance(ours, np.random.Generator):
-        ours.bit_generator.state = theirs.bit_generator.state
-    else:
-        return theirs
-    return ours
 
 
 def _rebuild(error: dict[str, Any]) -> Exception:

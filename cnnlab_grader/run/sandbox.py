@@ -30,7 +30,14 @@ For notebooks that you trust as you trust your own, pass --no-sandbox."""
 _PARTS = ("bin", "lib", "lib64")
 _SYSTEM = ("/etc/ld.so.cache", "/etc/alternatives", "/etc/matplotlibrc", "/usr/share/matplotlib")
 _PRIVATE_MODULES = ("book", "checks", "cli", "__pycache__")
-_KERNEL_SIDE = ("__init__", "limits", "run/__init__", "run/kernel_side", "run/encoding")
+_KERNEL_SIDE = (
+    "__init__",
+    "limits",
+    "run/__init__",
+    "run/kernel_side",
+    "run/encoding",
+    "run/twins",
+)
 _PUBLIC_MODULES = {
     "cnnlab/checks/__init__.py": GRADER / "run/no_checks.py",
     **{f"cnnlab/checks/{name}.py": PACKAGE / f"checks/{name}.py" for name in ("watch", "cases")},

@@ -54,6 +54,8 @@ class Scale(nn.Layer):
     @property
     def total(self):
         return sum(self.by)
+    def grow(self):
+        self.by *= 2
     def shake(self, rng):
         self.by = rng.random()
         return self
@@ -74,6 +76,14 @@ USES = {
     "containers": "twin = copy.deepcopy(network)\ntwin.parameters['dense1.bias'] = np.ones(3)\n"
     "assert twin['dense1'].bias.all() and not network[-1].bias.any() and not callable(twin)\n"
     "assert len(twin.parameters) == len(dict(twin.parameters)) == 4",
+    "written_into": "s = Scale(np.ones(2))\ns.by[0] = 5\nrow = s.by[1:]\nassert s.total == 6\n"
+    "row += 2\nassert s.total == 8 and s.by is s.by",
+    "given_and_nudged": "by = np.ones(2)\ns = Scale(by)\nby[0] = 3\nassert s.total == 4\n"
+    "s.grow()\nby[1] = 0\nassert s.total == 6 == by[0]",
+    "nested": "s = Scale({'w': [np.ones(2)]})\ns.by['w'][0][1] = 4\ns.by['w'].append(7)\n"
+    "s.by['b'] = Scale(1)\nassert str(s).startswith(\"times {'w': [array([1., 4.]), 7], 'b'\")",
+    "stepped": "net = copy.deepcopy(network)\nfor w in net.parameters.values():\n    w[...] = 0\n"
+    "assert not copy.deepcopy(net)[0].weight.any()",
     "released": "for n in range(20):\n    Scale(n)(1)\nassert Scale.alive < 5",
     "kept": "kept = Scale(np.ones(2))\nassert kept(1).shape == (2,)",
     "a_property": "# cnnlab: test a_property, 1 point, forbidden cumsum\n"
