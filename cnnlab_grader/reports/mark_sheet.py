@@ -254,8 +254,11 @@ class MarkSheet:
             return text
         names = self._spellings.get(text.casefold().replace(",", ".").rstrip("."), [text])
         if len(names) > 1:
-            choices = " or ".join(f"{name} ({self._titles[name]})" for name in names)
-            raise ValueError(f"{place}: {text} could be {choices}. Type the question's name.")
+            choices = " or ".join(f"Q{_number(self._titles[name])} for {name}" for name in names)
+            raise ValueError(
+                f"{place}: {text} could be more than one question, since a spreadsheet drops a "
+                f"number's last zeros. Type {choices}, or the question's name."
+            )
         return names[0]
 
     def _add_rule(self, question: str, row: Row, place: str) -> None:
@@ -283,14 +286,23 @@ class MarkSheet:
         return tidy(row[self._at[column]])
 
 
+def _number(title: str) -> str:
+    """Return the number that begins a question's title, such as 5.3 or A.1, or ""."""
+    found = re.match(r"(?:Q|Question )?((?:[A-Z]\.)?\d+(?:\.\d+)*)\b", title, re.IGNORECASE)
+    return found[1] if found else ""
+
+
 def _spellings(titles: dict[str, str]) -> dict[str, list[str]]:
-    """Return the questions that a name, or the number that begins a title, may stand for."""
+    """Return the questions that each name or number may stand for.
+
+    A spreadsheet makes 5.1 of 5.10, so a bare 5.1 may be either. It leaves Q5.1 and Q5.10 alone.
+    """
     spellings: dict[str, list[str]] = {}
     for name, title in titles.items():
-        if found := re.match(r"([a-z]\.)?\d+(\.\d+)*\b", title.casefold()):
-            shortened = re.sub(r"(\.\d+?)0+$", r"\1", found[0])  # a spreadsheet makes 5.1 of 5.10
-            for number in {found[0], shortened}:
-                spellings.setdefault(number, []).append(name)
+        if number := _number(title).casefold():
+            shortened = re.sub(r"^(\d+\.\d+?)0+$", r"\1", number)
+            for spelling in {number, shortened, f"q{number}", f"q {number}"}:
+                spellings.setdefault(spelling, []).append(name)
     return spellings | {tidy(name).casefold(): [name] for name in titles}
 
 

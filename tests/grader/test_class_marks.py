@@ -58,16 +58,21 @@ def after(sheet, *edits):
     return sheet().typed("ada", "one")
 
 
-@pytest.mark.parametrize("number", ["5.3", "5,3", " 5.3. ", "POOL"])
+@pytest.mark.parametrize("number", ["5.3", "5,3", " 5.3. ", "Q5.3", "q 5.3", "POOL"])
 def test_a_question_may_be_named_by_its_number(sheet, number):
     assert sheet(f"ada;{number};;1").typed("ada", "pool").mark == 1
     assert sheet(f"*;{number};;2").rule("pool").mark == 2
 
 
+def test_numbers_that_a_spreadsheet_confuses_can_both_be_named(sheet):
+    marks = sheet("ada;Q5.1;;1", "ada;Q5.10;;2")
+    assert [marks.typed("ada", name).mark for name in ("one", "ten")] == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("rows", "said"),
     [
-        (["ada;5.1;;1"], "5.1 could be one .* or ten"),  # as a spreadsheet saves 5.10
+        (["ada;5.1;;1"], "Type Q5.1 for one or Q5.10 for ten"),  # as a spreadsheet saves 5.10
         (["*;5.4;;1"], "must name one of: one, pool, ten"),
         (["*;total;;1"], "must name one of"),
         (["*;5.3;;5"], "from 0 to 4"),
