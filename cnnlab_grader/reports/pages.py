@@ -31,13 +31,12 @@ def feedback_page(assignment: Assignment, record: Record) -> bytes:
 
 def answer_html(score: Score) -> Markup:
     """Return a student's answer with its pictures: prose rendered, and code as it was typed."""
-    text = score.answer.text
-    is_prose = score.question.role == "written" and not score.question.is_code
-    if text in ("", "[picture]"):
-        shown = Markup()
-    else:
-        shown = to_html(text, keep_lines=True) if is_prose else as_code(text)
-    for number, picture in enumerate(score.answer.pictures, 1):
+    answer = score.answer
+    shown = Markup()
+    for is_code, text in answer.cells or [(True, answer.text)]:
+        if text not in ("", "[picture]"):
+            shown += as_code(text) if is_code else to_html(text, keep_lines=True)
+    for number, picture in enumerate(answer.pictures, 1):
         shown += Markup('<img src="{}" alt="Picture {} of the answer">').format(picture, number)
     return shown
 

@@ -105,7 +105,7 @@ def _answer(score: Score) -> Json:
     answer: Json = {"points": score.points, "answer_html": pages.answer_html(score)}
     if score.mark:
         answer |= {"tested": score.mark.points, "said": score.mark.detail or score.mark.message}
-    elif score.question.role == "written" and not score.question.is_code:
+    elif not all(is_code for is_code, _ in score.answer.cells):
         answer["source"] = score.answer.text
     return answer
 

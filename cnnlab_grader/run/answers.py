@@ -44,9 +44,11 @@ def _written_answer(outcome: Outcome, cells: CellMap, question: Cell, files: str
     written = work.written_answer(cells, question)
     text = written or ""
     positions = work.written_cells(cells, question)
+    texts = [work.own_text(cells, position) for position in positions]
     if not text and (strays := work.stray_texts(cells, question)):
         positions = strays
-        text = "\n\n".join(cells.cells[position].source for position in strays)
+        texts = [cells.cells[position].source for position in strays]
+        text = "\n\n".join(texts)
         reason = f"The answer is not in its place. It may be cell {strays[0] + 1}."
         outcome.hold(question.name, reason)
     elif written is None:
@@ -56,15 +58,36 @@ def _written_answer(outcome: Outcome, cells: CellMap, question: Cell, files: str
     pictures = [picture for cell in own_cells for picture in cell.pictures]
     # The first six letters are the whole version in a folder of format 1.
     version = digest(repr(written and _cut(text)))[:6] + digest(text, files, *pictures)[:6]
-    text = _PICTURE.sub("[picture]", INLINE_PICTURE.sub("[picture]", text))
+    shown = [
+        (cells.cells[position].is_code, _without_pictures(source))
+        for position, source in zip(positions, texts)
+        if source
+    ]
     kept = [picture for picture in map(_redraw, pictures[:PICTURES]) if picture]
-    if len(kept) < len(pictures):
-        text += f"\n[{len(pictures) - len(kept)} not shown: see the notebook for all pictures]"
-    return Answer(_cut(text), version, kept, is_written=True)
+    if unshown := len(pictures) - len(kept):
+        shown.append((False, f"[{unshown} not shown: see the notebook for all pictures]"))
+    text = "\n\n".join(source for _, source in shown)
+    return Answer(_cut(text), version, kept, is_written=True, cells=_cut_cells(shown))
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= WRITTEN else f"{text[:WRITTEN]} [cut: see the notebook]"
+def _without_pictures(text: str) -> str:
+    return _PICTURE.sub("[picture]", INLINE_PICTURE.sub("[picture]", text))
+
+
+def _cut_cells(cells: list[tuple[bool, str]]) -> list[tuple[bool, str]]:
+    """Return as much of an answer's cells as is kept."""
+    kept = []
+    room = WRITTEN
+    for is_code, text in cells:
+        kept.append((is_code, _cut(text, room)))
+        room -= len(text)
+        if room < 0:
+            break
+    return kept
+
+
+def _cut(text: str, room: int = WRITTEN) -> str:
+    return text if len(text) <= room else f"{text[:room]} [cut: see the notebook]"
 
 
 def _redraw(picture: str) -> str:

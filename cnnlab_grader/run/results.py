@@ -39,6 +39,7 @@ class Answer:
     version: str
     pictures: list[str] = field(default_factory=list)  # as data: addresses
     is_written: bool = False  # the teacher is to mark it
+    cells: list[tuple[bool, str]] = field(default_factory=list)  # if so: (is_code, text) of each
 
 
 @dataclass

@@ -3,6 +3,8 @@
 from html.parser import HTMLParser
 
 import pytest
+from grader import kit
+from grader.week import Week
 
 from cnnlab_grader.reports.markdown import to_html
 
@@ -45,3 +47,17 @@ def test_no_sign_is_lost(text):
 )
 def test_nothing_runs_loads_or_links(text):
     assert not Tags(to_html(text)).names & {"script", "img", "a", "href", "src", "style", "class"}
+
+
+def test_work_under_a_task_is_shown_a_cell_at_a_time(tmp_path):
+    week = Week(tmp_path, kit.cell("task", "Explore.", "markdown", task=True, points=2))
+    prose = kit.text("mine", "It is **bold**: $x^2$ <script>\n```")
+    work = kit.inserted(
+        kit.filled(week.solution, {}), "task", prose, "# a *b* c", kit.text("z", "*So*")
+    )
+    kit.save(tmp_path / "in/ada.ipynb", work)
+    week.upload()
+    page = (week.out / "feedback/ada.html").read_text("utf-8")
+    for shown in ("<strong>bold</strong>", "<msup>", "<pre># a *b* c</pre>", "<em>So</em>"):
+        assert shown in page
+    assert "script" not in Tags(page).names
