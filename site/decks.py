@@ -4,6 +4,7 @@ Each becomes _site/decks/NAME.html. site/decks.md describes the Markdown.
 """
 
 import base64
+import io
 import mimetypes
 import re
 import sys
@@ -17,6 +18,7 @@ from jinja2 import Template
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
+from PIL import Image
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -25,6 +27,7 @@ from cnnlab.save_hook import MARK as WIDGET_MARK
 
 TEMPLATE = Path(__file__).with_name("deck.html")
 CELL_REFERENCE = re.compile(r"(?m)^\{\{ *(.+?) *\}\} *$")
+TALL = 1.3  # a figure no wider than this times its height is larger beside the heading than below
 
 
 def _tex(formula: str, options: dict[str, bool]) -> str:
@@ -41,6 +44,12 @@ MARKDOWN = MarkdownIt(options_update={"highlight": _python}).enable("table")
 MARKDOWN.use(dollarmath_plugin, renderer=_tex, double_inline=True)
 
 
+def _classes(picture: str) -> str:
+    """Return the CSS classes of a figure, which is given in base 64."""
+    width, height = Image.open(io.BytesIO(base64.b64decode(picture))).size
+    return "figure tall" if width <= TALL * height else "figure"
+
+
 def render_markdown(text: str, folder: Path) -> str:
     """Return Markdown as HTML, with its picture files, which lie in `folder`, inside it."""
     page = BeautifulSoup(MARKDOWN.render(text), "html.parser")
@@ -48,7 +57,7 @@ def render_markdown(text: str, folder: Path) -> str:
         file = folder / str(image["src"])
         content = base64.b64encode(file.read_bytes()).decode()
         image["src"] = f"data:{mimetypes.guess_type(file)[0]};base64,{content}"
-        image["class"] = "figure"
+        image["class"] = "figure" if file.suffix.lower() == ".svg" else _classes(content)
         if image.parent and image.parent.name == "p":
             image.parent.unwrap()
     return str(page)
@@ -65,8 +74,8 @@ def render_output(output: NotebookNode) -> str:
     if html:
         return f'<div class="result">{html}</div>'
     text = escape(data["text/plain"])
-    if "image/png" in data:
-        return f'<img class="figure" src="data:image/png;base64,{data["image/png"]}" alt="{text}">'
+    if png := data.get("image/png"):
+        return f'<img class="{_classes(png)}" src="data:image/png;base64,{png}" alt="{text}">'
     return f"<pre>{text}</pre>"
 
 

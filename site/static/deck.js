@@ -1,10 +1,12 @@
 // Turns the slides of a deck. The address holds the slide's number.
 
 const slides = [...document.querySelectorAll("main > section")];
+const closeUp = document.querySelector("#close-up");
 let current = 0;
 let notesWindow = null;
 
 function show(index) {
+  closeUp.close();
   current = Math.max(0, Math.min(slides.length - 1, index));
   slides.forEach((slide, i) => slide.classList.toggle("current", i === current));
   document.querySelector("body > nav output").value = `${current + 1} / ${slides.length}`;
@@ -30,13 +32,30 @@ function showNotes() {
     <hr><small>Next: ${heading(slides[current + 1])}</small>`;
 }
 
+function enlarge(figure) {
+  if (!figure) return;
+  closeUp.replaceChildren(figure.cloneNode());
+  closeUp.showModal();
+  closeUp.scrollTop = 0;
+}
+
+function toggleCloseUp() {
+  if (closeUp.open) closeUp.close();
+  else enlarge(slides[current].querySelector(":scope > img.figure"));
+}
+
 const STEPS = { ArrowRight: 1, ArrowDown: 1, " ": 1, ArrowLeft: -1, ArrowUp: -1, Home: -Infinity, End: Infinity };
 const CLICKER = { PageDown: 1, PageUp: -1 }; // these work even when a widget has the focus
-const COMMANDS = { f: () => document.documentElement.requestFullscreen(), n: openNotes };
+const COMMANDS = { f: () => document.documentElement.requestFullscreen(), n: openNotes, z: toggleCloseUp };
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const inWidget = event.target.closest(".cnnlab-widget");
+  if (closeUp.open && ["ArrowUp", "ArrowDown"].includes(event.key)) {
+    event.preventDefault();
+    closeUp.scrollBy(0, (STEPS[event.key] * innerHeight) / 2);
+    return;
+  }
   const step = CLICKER[event.key] ?? (inWidget ? 0 : STEPS[event.key]);
   if (step) {
     event.preventDefault();
@@ -59,6 +78,8 @@ function followAddress() {
 document.querySelector("#previous").onclick = () => show(current - 1);
 document.querySelector("#next").onclick = () => show(current + 1);
 document.querySelector("#notes").onclick = openNotes;
+for (const figure of document.querySelectorAll("section > img.figure")) figure.onclick = () => enlarge(figure);
+closeUp.onclick = toggleCloseUp;
 addEventListener("keydown", onKey, true);
 addEventListener("resize", fitToWindow);
 addEventListener("hashchange", followAddress);
