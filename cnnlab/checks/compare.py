@@ -100,6 +100,52 @@ def same(expected: object, actual: object, tolerance: float = 1e-4) -> bool:
     return not any(differences(expected, actual, tolerance))
 
 
+def share_right(expected: Any, actual: Any, tolerance: float) -> float:
+    """Return the share of the numbers that are right, beyond those that a guess could get.
+
+    The best guess repeats the commonest number, so it has a share of 0.
+    """
+    if same(expected, actual, tolerance):
+        return 1
+    if isinstance(expected, Mapping) or has_parts(expected):
+        pairs = _pair_parts(expected, actual) or []
+        shares = [share_right(right, given, tolerance) for _, right, given in pairs]
+        return sum(shares) / len(expected) if shares else 0
+    wrong = wrong_cells(expected, _blanks_as_nan(actual), tolerance)
+    if wrong is None:
+        return 0
+    guessed = np.unique(expected, return_counts=True)[1].max()
+    return float(max(0, 1 - wrong.sum() / max(1, wrong.size - guessed)))
+
+
+def _blanks_as_nan(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return [_blanks_as_nan(item) for item in value]
+    return np.nan if value is ... else value
+
+
+def with_keys(keys: Iterable[Any], answer: Any) -> Any:
+    """Return a dict or a sequence as a dict with these keys, where there is one way to read it.
+
+    A key may differ in case, one key may be misspelt, and a key that is left out has `...`.
+    """
+    wanted = list(keys)
+    if isinstance(answer, tuple | list) and len(answer) == len(wanted):
+        return dict(zip(wanted, answer))
+    if not isinstance(answer, Mapping):
+        return answer
+    parts = dict(answer)
+    for key in wanted:
+        alike = [other for other in parts if other not in wanted and same(str(key), str(other))]
+        if alike and key not in parts:
+            parts[key] = parts.pop(alike[0])
+    missing = [key for key in wanted if key not in parts]
+    unknown = [key for key in parts if key not in wanted]
+    if len(missing) == len(unknown) == 1:
+        parts[missing[0]] = parts.pop(unknown[0])
+    return dict.fromkeys(wanted, ...) | parts
+
+
 def describe(value: object) -> str:
     """Return words for what kind of thing this is, without its numbers."""
     array = numeric(value)

@@ -3,4 +3,4 @@
 DETAIL = 5 / 6  # right, but for an edge case such as a tie
 SLIP = 3 / 4  # the method is right, and one step is carried out wrongly
 HALF = 1 / 2  # one of the question's two ideas is there
-MISUNDERSTANDING = 1 / 4  # real work, built on a wrong idea
+MISUNDERSTANDING = 1 / 6  # real work, built on a wrong idea

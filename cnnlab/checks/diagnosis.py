@@ -11,13 +11,14 @@ import numpy as np
 
 from cnnlab.checks import credit, slips
 from cnnlab.checks.cases import count_numbers
-from cnnlab.checks.compare import has_parts, same
+from cnnlab.checks.compare import has_parts, numeric, same, share_right
 from cnnlab.checks.questions import Case, Function, Mistake
 from cnnlab.checks.trial import Trial
 
 # The sizes in an error's text. Of a shape, only the last two, which vary least with style.
 _SIZES = re.compile(r"(?:\d+, ?)?\d+,?\)|(?:index|size|from) -?\d+|zero-size")
 _ERRORS = (ValueError, TypeError, LookupError, ArithmeticError)  # that a wrong function may raise
+CHANCE = 1 / 4  # the share of right numbers up to which they are no evidence of work
 _CAVEAT = "That is a pattern in the cases that fail. It shows where to look, not the cause."
 
 
@@ -100,8 +101,8 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     """Return what accounts for the failures, trying the surer kinds of evidence first."""
     searches = (_exact_match, _partial_match, _general_slip, _pattern)
     found = next(filter(None, (search(comparison) for search in searches)), None)
-    found = found or Diagnosis(None, comparison.failed[0], _share_of_items_right(comparison))
-    if all(map(_does_no_work, comparison.trials)):
+    found = found or Diagnosis(None, comparison.failed[0], _credit_for_work(comparison))
+    if is_a_guess(comparison):
         found = found._replace(credit=0)
     if not _is_book_answer(comparison):
         return found
@@ -111,11 +112,24 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     return Diagnosis(book, found.shown, 0)
 
 
+def is_a_guess(comparison: Comparison) -> bool:
+    """Return whether the answer gives only zeros, its arguments, or one constant."""
+    return all(map(_does_no_work, comparison.trials)) or _is_constant(comparison)
+
+
 def _does_no_work(trial: Trial) -> bool:
     """Return whether the result is zeros or an argument, which may fit a mistake by chance."""
     if trial.error:
         return False
     return slips.is_all_zero(trial.value) or any(same(given, trial.value) for given in trial.case)
+
+
+def _is_constant(comparison: Comparison) -> bool:
+    """Return whether the answer has one result, whatever its arguments."""
+    first, *others = comparison.trials
+    if not others or any(trial.error for trial in comparison.trials):
+        return False
+    return all(same(first.value, trial.value) for trial in others)
 
 
 def _wrong_functions(question: Function) -> list[Mistake]:
@@ -208,8 +222,29 @@ def _pattern(comparison: Comparison) -> Diagnosis | None:
 
 def _uncertain_credit(comparison: Comparison, mistake: Mistake) -> float:
     """Return a mistake's credit when there may be others: no more than is seen to be right."""
-    seen_right = max(comparison.share_passed, _share_of_items_right(comparison))
+    seen_right = max(comparison.share_passed, _credit_for_work(comparison))
     return min(mistake.credit, seen_right)
+
+
+def _credit_for_work(comparison: Comparison) -> float:
+    """Return the credit for what is seen to be right, whatever the cause of the rest."""
+    tolerance = comparison.question.tolerance
+    pairs = list(zip(comparison.expected, comparison.trials))
+    numbers = np.mean([share_right(right, trial.value, tolerance) for right, trial in pairs])
+    # A trivial case or two come out right by chance.
+    earned = credit.SLIP * float(numbers) if numbers > CHANCE else 0
+    if 2 * sum(_has_worked_out_shape(right, trial) for right, trial in pairs) > len(pairs):
+        earned += credit.MISUNDERSTANDING
+    return max(min(earned, credit.SLIP), _share_of_items_right(comparison))
+
+
+def _has_worked_out_shape(expected: Any, trial: Trial) -> bool:
+    """Return whether the result has the right shape, which no argument has, and is not flat."""
+    given = numeric(trial.value)
+    if given is None or not isinstance(expected, np.ndarray) or given.shape != expected.shape:
+        return False
+    is_copied = any(getattr(argument, "shape", None) == given.shape for argument in trial.case)
+    return not is_copied and len(np.unique(given)) > 1
 
 
 def _share_of_items_right(comparison: Comparison) -> float:

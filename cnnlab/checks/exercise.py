@@ -101,8 +101,15 @@ def _stub(name: str, solution: str, answer: Any) -> str:
 def _question(name: str, names: Names, solution: str) -> Question:
     hints = [fill_code(hint, names) for hint in names["HINTS"]]
     if "judge" in names:
-        forbidden = names.get("FORBIDDEN", ())
-        return Design(name, names["POINTS"], names["judge"], hints=hints, forbidden=forbidden)
+        example = names.get("ANSWER")
+        return Design(
+            name,
+            names["POINTS"],
+            names["judge"],
+            hints=hints,
+            forbidden=names.get("FORBIDDEN", ()),
+            keys=list(example) if isinstance(example, Mapping) else (),
+        )
     if "cases" in names:
         return _function_question(name, names, hints, solution)
     return _value_question(name, names, hints)

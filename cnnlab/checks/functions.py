@@ -8,12 +8,18 @@ import numpy as np
 from cnnlab.checks import credit, markup
 from cnnlab.checks.cases import count_numbers, generator
 from cnnlab.checks.compare import describe, differences, numeric, wrong_cells
-from cnnlab.checks.diagnosis import Comparison, diagnose
-from cnnlab.checks.questions import Function, Wrong
+from cnnlab.checks.diagnosis import Comparison, diagnose, is_a_guess
+from cnnlab.checks.questions import Function, Mistake, NotAttempted, Wrong
 from cnnlab.checks.result import RIGHT, Assessment, Part
-from cnnlab.checks.trial import Trial, attempt, check_arguments_unchanged
+from cnnlab.checks.trial import Trial, attempt, check_arguments_unchanged, mended
 
 MOST_DIFFERENCES = 3  # how many wrong items of one result are drawn
+ONE_SYMBOL = Mistake(
+    "one symbol out",
+    "It is one symbol from being right: an operator, a whole number or a variable's name. Follow "
+    "a small case through by hand.",
+    credit=credit.SLIP,
+)
 
 
 def assess_function(question: Function, answer: Any) -> Assessment:
@@ -30,11 +36,15 @@ def assess_function(question: Function, answer: Any) -> Assessment:
     trials = [attempt(answer, case, question.forbidden) for case in cases]
     comparison = Comparison(question, trials)
     failed = comparison.failed
-    check_arguments_unchanged(trials, credit=0 if failed else credit.SLIP)
     if not failed:
+        check_arguments_unchanged(trials, credit.SLIP)
         return Assessment([RIGHT], f"Right on all {len(cases)} cases.")
 
     mistake, shown, share = diagnose(comparison)
+    if not mistake and share < credit.SLIP and _is_one_symbol_out(comparison, answer):
+        mistake = ONE_SYMBOL
+        share = ONE_SYMBOL.credit
+    check_arguments_unchanged(trials, credit.SLIP * share)
     trial = trials[shown]
     expected = comparison.expected[shown]
     lines = [mistake.message] if mistake else []
@@ -45,6 +55,22 @@ def assess_function(question: Function, answer: Any) -> Assessment:
     heading = f"It fails {len(failed)} of {len(cases)} cases. The smallest that shows it:"
     evidence = markup.text(heading) + _draw_trial(question, trial, expected)
     return Assessment([Part(share, mistake.name if mistake else None)], "\n".join(lines), evidence)
+
+
+def _is_one_symbol_out(comparison: Comparison, answer: Any) -> bool:
+    """Return whether changing one operator, whole number or variable makes the answer right."""
+    if is_a_guess(comparison):
+        return False
+    order = dict.fromkeys([*comparison.failed, *range(len(comparison.trials))])
+
+    def passes(copy: Any, i: int) -> bool:
+        try:
+            trial = attempt(copy, comparison.trials[i].case, ())
+        except (Wrong, NotAttempted):
+            return False
+        return not trial.error and comparison.same(comparison.expected[i], trial.value)
+
+    return any(all(passes(copy, i) for i in order) for copy in mended(answer, "symbol"))
 
 
 def _explain(expected: Any, actual: Any, tolerance: float) -> str:

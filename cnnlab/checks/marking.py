@@ -1,12 +1,14 @@
 """Mark an answer to any kind of question."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from cnnlab.checks import markup
 from cnnlab.checks.cases import generator
-from cnnlab.checks.compare import same
+from cnnlab.checks.compare import same, with_keys
+from cnnlab.checks.credit import SLIP
 from cnnlab.checks.functions import assess_function
 from cnnlab.checks.questions import (
     Design,
@@ -18,18 +20,19 @@ from cnnlab.checks.questions import (
     WrongParts,
 )
 from cnnlab.checks.result import RIGHT, Assessment, Part, Result
-from cnnlab.checks.slips import BOOK_ANSWER
-from cnnlab.checks.trial import attempt, check_arguments_unchanged
+from cnnlab.checks.slips import BOOK_ANSWER, small_fault
+from cnnlab.checks.trial import attempt, check_arguments_unchanged, mended
 from cnnlab.checks.values import assess_value
 
 
 def mark(question: Question, answer: Any) -> Result:
     """Return the result for an answer. Nothing that is the answer's fault raises an exception."""
     try:
-        parts, message, evidence = assess(question, answer)
+        assessment = assess(question, answer)
     except NotAttempted:
         return Result(question.id, 0, question.points, "Not attempted.", attempted=False)
-    share = sum(part.credit for part in parts) / len(parts)
+    parts, message, evidence = assessment
+    share = assessment.share
     return Result(
         question.id,
         question.points if share == 1 else round(question.points * share, 2),
@@ -45,6 +48,31 @@ def assess(question: Question, answer: Any) -> Assessment:
     """Find what is right and wrong in an answer. Raises `NotAttempted` for a blank one."""
     if is_unfilled(answer):
         raise NotAttempted
+    as_written = _assess_as_written(question, answer)
+    if isinstance(question, Value) or not callable(answer):
+        return as_written
+    return _allow_for_small_fault(question, answer, as_written)
+
+
+def _allow_for_small_fault(question: Question, answer: Any, as_written: Assessment) -> Assessment:
+    """If a small fault hides a function's work, credit what it does once that is mended."""
+    fault = small_fault(as_written.message) if as_written.share < SLIP else None
+    copies = mended(answer, fault.like) if fault else []
+    if not fault or not copies:
+        return as_written
+    try:
+        underneath = _assess_as_written(question, copies[0])
+    except NotAttempted:
+        return as_written
+    if underneath.share * fault.credit <= as_written.share:
+        return as_written
+    name = as_written.parts[0].mistake or fault.name
+    parts = [Part(part.credit * fault.credit, name) for part in underneath.parts]
+    rest = "The rest is right." if underneath.share == 1 else "There is more to mend after that."
+    return Assessment(parts, f"{as_written.message}\n{rest}", as_written.evidence)
+
+
+def _assess_as_written(question: Question, answer: Any) -> Assessment:
     try:
         with np.errstate(all="ignore"):
             assessment = _assess_by_kind(question, answer)
@@ -77,6 +105,8 @@ def _assess_by_kind(question: Question, answer: Any) -> Assessment:
 def _is_book_value(question: Question, answer: Any) -> bool:
     if question.book_answer is None or callable(question.book_answer):
         return False
+    if isinstance(question.book_answer, Mapping):
+        answer = with_keys(question.book_answer, answer)
     return same(question.book_answer, answer)
 
 
@@ -95,6 +125,8 @@ def _assess_design(question: Design, answer: Any) -> Assessment:
         return trial.value
 
     submitted = watched_answer if callable(answer) else answer
+    if question.keys:
+        submitted = with_keys(question.keys, submitted)
     verdict = question.judge(submitted, generator(question.id))
     message, pictures = verdict if isinstance(verdict, tuple) else (verdict, {})
     if not isinstance(message, str):  # above all False, which must not earn the points

@@ -148,8 +148,11 @@ class Design(Question):
         judge: Takes the answer and a random generator. It raises `Wrong`, or returns what to
             say of a right answer: a sentence, or a sentence and pictures.
         forbidden: As for `Function`, if the answer is a function.
+        keys: Those of the answer, if it is a dict. The judge is then given all of them, as they
+            are spelt here, with `...` for any that is left out.
     """
 
     judge: Callable[[Any, np.random.Generator], str | tuple[str, Pictures]]
     _: KW_ONLY
     forbidden: Sequence[str] = ()
+    keys: Sequence[str] = ()

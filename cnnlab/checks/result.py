@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cnnlab.checks import markup
+from cnnlab.checks.questions import Question
 
 _recorded: ContextVar[list["Result"]] = ContextVar("recorded")
 
@@ -28,6 +29,11 @@ class Assessment(NamedTuple):
     message: str
     evidence: str = ""
 
+    @property
+    def share(self) -> float:
+        """The share of the points that the answer earns."""
+        return sum(part.credit for part in self.parts) / len(self.parts)
+
 
 @dataclass(frozen=True, repr=False)
 class Result:
@@ -40,6 +46,7 @@ class Result:
         mistake: The name of the first mistake that was recognised.
         evidence: HTML for the notebook alone, since it may show a case and its right output.
         parts: The mark for each part of the answer. The parts share the points equally.
+        asked: The question itself, for a marking key.
     """
 
     question: str
@@ -50,6 +57,7 @@ class Result:
     attempted: bool = True
     evidence: str = ""
     parts: Sequence[Part] = ()
+    asked: Question | None = field(default=None, compare=False)
 
     @property
     def verdict(self) -> str:

@@ -42,7 +42,7 @@ def check(question: str | Question, answer: object) -> Result:
         answer: A value, or a function without brackets after its name.
     """
     found = find(question)
-    result = mark(found, answer)
+    result = replace(mark(found, answer), asked=found)
     record(result)
     _latest[found.id] = Row(found.id, result.points, result.max_points, result.verdict)
     if isinstance(question, str) and result.attempted and not result:

@@ -3,8 +3,10 @@
 Each message first says what was seen, which is certain, and only then what may have caused it.
 """
 
+import ast
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, permutations, product
 from typing import Any
@@ -91,7 +93,6 @@ _SIGNS = Mistake(
     credit=HALF,
 )
 _OF_ARRAYS = [
-    _FLOOR,
     _SIGNS,
     Mistake(
         "axes in the wrong order",
@@ -174,6 +175,17 @@ _ARITHMETIC = Mistake(
     _one_wrong,
     credit=SLIP,
 )
+_PERCENT = Mistake(
+    "percentage or fraction",
+    "That is right in another unit. See whether a fraction or a percentage is asked for.",
+    lambda right, given: same(100 * right, given, 1e-3) or same(right, 100 * given, 1e-3),
+    credit=DETAIL,
+)
+_OTHER_FORM = Mistake(
+    "right value, wrong form",
+    "The value is right, but it is inside quotes or an extra pair of brackets. Take them off.",
+    credit=DETAIL,
+)
 _COMMA = Mistake("comma in a number", "Python reads 12,345 as two numbers. Write 12345 or 12_345.")
 # Here `like` gives the ways in which the right tuple may come out.
 _OF_TUPLES = [
@@ -190,8 +202,17 @@ _OF_TUPLES = [
         credit=HALF,
     ),
 ]
+_FLOAT_AS_SIZE = (
+    r"float\w*' object cannot be interpreted as an int|slice indices must|integral type"
+)
+# By its sign in the feedback, each fault that `mending` knows. `like` is its name there.
+_SMALL_FAULTS = {
+    r"returns None": Mistake("no return", "", "return", credit=DETAIL),
+    r"raised (Name|Attribute)Error": Mistake("misspelt name", "", "spelling", credit=DETAIL),
+    _FLOAT_AS_SIZE: Mistake("missing floor", "", "division", credit=SLIP),
+}
 _ERRORS = {
-    r"float\w*' object cannot be interpreted as an int|slice indices must|integral type": Mistake(
+    _FLOAT_AS_SIZE: Mistake(
         "missing floor",
         "A size or an index is a float. / gives one even for 6 / 2: use //.",
         credit=MISUNDERSTANDING,
@@ -230,14 +251,35 @@ def in_value(right: Any, given: Any) -> Mistake | None:
     if is_all_zero(given):  # it is no evidence of work, and may be one number from the answer
         return None
     if isinstance(right, int) and right >= 1000 and isinstance(given, tuple | list):
+        if same([int(group) for group in f"{right:,}".split(",")], given):
+            return replace(_COMMA, credit=DETAIL)
         return _COMMA
+    if same(right, _unwrapped(given)):
+        return _OTHER_FORM
     # Of a single number, it would give the answer away to say that only its sign is wrong.
     array = numeric(right)
     if array is None or array.size == 1:
-        return _first_shown([(right, given)], [_FLOOR if isinstance(right, int) else _ROUNDED])
+        possible = [_FLOOR] if isinstance(right, int) else [_ROUNDED, _PERCENT]
+        return _first_shown([(right, given)], possible)
     if isinstance(right, tuple):
         return _first_shown([(right, given)], [*_OF_SHAPES, _FLOOR])
-    return _first_shown([(right, given)], [*_OF_ARRAYS, _ARITHMETIC])
+    # Only a size or a count is floored. Among other numbers, a stray half is bad arithmetic.
+    return _first_shown([(right, given)], [_ROUNDED, _ARITHMETIC, *_OF_ARRAYS, _PERCENT])
+
+
+def _unwrapped(given: Any) -> Any:
+    """Return the value that a text spells, such as "1,516" or "25%", or the only item of a list."""
+    if isinstance(given, list | tuple) and len(given) == 1:
+        return given[0]
+    if not isinstance(given, str) or len(given) > 1000:
+        return given
+    digits = given.replace(",", "").strip()
+    try:
+        if re.fullmatch(r"-?[\d.]+ ?%", digits):
+            return float(digits[:-1]) / 100
+        return float(digits) if re.fullmatch(r"-?[\d.]+", digits) else ast.literal_eval(given)
+    except (ValueError, SyntaxError, TypeError):
+        return given
 
 
 def in_results(pairs: Sequence[tuple[Any, Any]], tolerance: float) -> Mistake | None:
@@ -249,7 +291,8 @@ def in_results(pairs: Sequence[tuple[Any, Any]], tolerance: float) -> Mistake | 
     parts = [found[1:] for pair in pairs for found in differences(*pair, tolerance)]
     wanted = [numeric(right) for right, _ in parts]
     several = any(array is not None and np.count_nonzero(array) > 2 for array in wanted)
-    return _first_shown(parts, _OF_ARRAYS + _OF_RESULTS if several else [_FLOOR, _SIGNS])
+    others = _OF_ARRAYS + _OF_RESULTS if several else [_SIGNS]
+    return _first_shown(parts, [_FLOOR, *others])
 
 
 def _is_among(given: Any, candidates: Iterable[Any], tolerance: float) -> bool:
@@ -261,6 +304,12 @@ def _first_shown(pairs: Sequence[tuple[Any, Any]], slips: Sequence[Mistake]) -> 
     if any(array is None or not np.isfinite(array).all() for pair in arrays for array in pair):
         return None
     return next((slip for slip in slips if all(slip.like(*pair) for pair in arrays)), None)
+
+
+def small_fault(feedback: str) -> Mistake | None:
+    """Return the fault that this feedback on a function shows, if it is one that can be mended."""
+    found = (fault for sign, fault in _SMALL_FAULTS.items() if re.search(sign, feedback))
+    return next(found, None)
 
 
 def in_errors(errors: Sequence[str]) -> Mistake | None:

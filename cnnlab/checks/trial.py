@@ -8,6 +8,7 @@ from typing import Any
 
 from cnnlab.checks import watch
 from cnnlab.checks.compare import same
+from cnnlab.checks.mending import mended_copies
 from cnnlab.checks.questions import Case, NotAttempted, Wrong
 
 PRINT_LIMIT = 2000  # characters kept of what one call prints
@@ -51,6 +52,13 @@ def attempt(function: Callable[..., Any], case: Case, forbidden: Collection[str]
         _check_returned(function, trial)
         trial.changed_arguments = not same(case, arguments, tolerance=0)
     return trial
+
+
+def mended(function: Any, fault: str) -> list[Callable[..., Any]]:
+    """Return a function's `mended_copies`, which are made in the process where it runs."""
+    if isinstance(function, watch.Remote):
+        return list(function._mended_(fault))
+    return mended_copies(function, fault)
 
 
 def _check_returned(function: Callable[..., Any], trial: Trial) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from cnnlab.checks import markup, slips
-from cnnlab.checks.compare import describe, numeric, same, wrong_cells
+from cnnlab.checks.compare import describe, numeric, same, share_right, with_keys, wrong_cells
+from cnnlab.checks.credit import SLIP
 from cnnlab.checks.questions import Mistake, Value, Wrong
 from cnnlab.checks.result import RIGHT, Assessment, Part
 
@@ -19,11 +20,13 @@ CARRIED_FORWARD = Mistake(
 
 def assess_value(question: Value, answer: Any) -> Assessment:
     """Mark each part of the answer. One that is not a dict is a single part, with the key None."""
-    if isinstance(question.expected, Mapping) and not isinstance(answer, Mapping):
-        raise Wrong(None, _explain(question.expected, answer, question.tolerance))
+    if isinstance(question.expected, Mapping):
+        answer = with_keys(question.expected, answer)
+        if not isinstance(answer, Mapping):
+            raise Wrong(None, _explain(question.expected, answer, question.tolerance))
     expected = _by_key(question, question.expected)
     answer = _by_key(question, answer)
-    given = {key: _squeeze_leading(right, answer.get(key, ...)) for key, right in expected.items()}
+    given = {key: _squeeze_leading(right, answer[key]) for key, right in expected.items()}
     faults = {
         key: value
         for key, value in given.items()
@@ -37,7 +40,7 @@ def assess_value(question: Value, answer: Any) -> Assessment:
             parts[key] = Part(mistake.credit, mistake.name)
             line = mistake.message
         else:
-            parts[key] = Part(0)
+            parts[key] = Part(_credit_for_numbers(expected[key], value, question.tolerance))
             line = _explain(expected[key], value, question.tolerance)
         lines.append(line if key is None else f"{key}: {line}")
         wrong = wrong_cells(expected[key], value, question.tolerance)
@@ -48,6 +51,13 @@ def assess_value(question: Value, answer: Any) -> Assessment:
         lines.append(f"Not asked for: {', '.join(sorted(map(repr, extra_keys)))}"[:200])
     message = "\n".join(lines) or "Correct."
     return Assessment(list(parts.values()), message, markup.side_by_side(pictures))
+
+
+def _credit_for_numbers(right: Any, given: Any, tolerance: float) -> float:
+    """Return the credit for those of a part's numbers that are right."""
+    if isinstance(right, tuple):  # a shape, some of whose sizes can be copied from the question
+        return 0
+    return min(SLIP, share_right(right, given, tolerance))
 
 
 def _by_key(question: Value, value: Any) -> Mapping[Any, Any]:

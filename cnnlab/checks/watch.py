@@ -22,6 +22,10 @@ class Remote:
     blank: bool
     calls: list[str]
 
+    def _mended_(self, fault: str) -> Any:
+        """Return its `mended_copies`, made there. The odd name hides no attribute of its own."""
+        raise NotImplementedError
+
 
 class RemoteError(Exception):
     """An error that a `Remote` function raised."""

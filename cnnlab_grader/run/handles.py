@@ -72,6 +72,9 @@ class FunctionHandle(Handle, watch.Remote):
     def calls(self) -> list[str]:  # type: ignore[override]
         return self._referent_.link.proxy(self._referent_.answer).calls
 
+    def _mended_(self, fault: str) -> Any:
+        return _apply("mend", self, fault)
+
 
 class ObjectHandle(Handle):
     """A student's layer, model or other object, which may also be a container."""

@@ -25,7 +25,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from cnnlab.checks import watch
+from cnnlab.checks import mending, watch
 from cnnlab_grader import limits
 from cnnlab_grader.run import encoding
 from cnnlab_grader.run.twins import Twins
@@ -45,6 +45,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "repr": repr,
     "isinstance": isinstance,
     "deepcopy": copy.deepcopy,
+    "mend": mending.mended_copies,
 }
 
 

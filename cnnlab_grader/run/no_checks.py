@@ -7,6 +7,6 @@ from collections.abc import Callable
 
 
 def __getattr__(name: str) -> Callable[..., None]:
-    if name.startswith("__") or name == "watch":
+    if name.startswith("__") or name in ("mending", "watch"):
         raise AttributeError(name)
     return lambda *args, **kwargs: None

@@ -38,9 +38,10 @@ _KERNEL_SIDE = (
     "run/encoding",
     "run/twins",
 )
+_PUBLIC_CHECKS = ("watch", "mending", "cases")
 _PUBLIC_MODULES = {
     "cnnlab/checks/__init__.py": GRADER / "run/no_checks.py",
-    **{f"cnnlab/checks/{name}.py": PACKAGE / f"checks/{name}.py" for name in ("watch", "cases")},
+    **{f"cnnlab/checks/{name}.py": PACKAGE / f"checks/{name}.py" for name in _PUBLIC_CHECKS},
     **{f"cnnlab_grader/{name}.py": GRADER / f"{name}.py" for name in _KERNEL_SIDE},
 }
 _SETTINGS = {

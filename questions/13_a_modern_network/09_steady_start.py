@@ -3,26 +3,30 @@
 The network below has 20 residual blocks and He initialisation, but no batch normalisation. It does
 not survive its first few steps. Run the cell, and see.
 
-Rescue it by changing nothing but its *starting weights*. The check puts yours into the same
-network, and trains it by `train_briefly`. It must then get **at least 55%** of 500 other images
-right, and every block must take part in the learning. Any start that does so will pass.
+Rescue it by changing nothing but its *starting weights*. Yours are put into the same
+network, which is trained by `train_briefly`. It must then get **at least 55%** of 500 other images
+right, and every block must take part in the learning. Any start that does so will pass. So short a
+run is partly luck, so a near miss is tried again with two other seeds.
 
 Measure before you mend. `model.activations(model.prepare(clothes[:32]))` lists the input and then
 every layer's output.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.data.collages import load_fashion
 
 POINTS = 4
 DIFFICULTY = 2
 TARGET = 0.55
+NEARLY = 0.4
 shared = borrow("_shared")
 
 
@@ -89,14 +93,37 @@ def growth(model):
     return np.linalg.norm(values[-3]) / np.linalg.norm(values[2])
 
 
+class Run(NamedTuple):
+    accuracy: float
+    growth: float
+    stuck: list[str]  # the names of the weights that never moved
+
+
+def trial_run(answer, seed):
+    model = shared.with_parameters(deep_network(seed), answer(seed))
+    start = model.parameters.copy()
+    factor = growth(model)
+    accuracy = train_briefly(model, seed)
+    weights = [name for name in start if name.endswith("weight")]
+    stuck = [name for name in weights if np.array_equal(start[name], model.parameters[name])]
+    return Run(accuracy, factor, stuck)
+
+
 def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of a seed.")
-    model = shared.with_parameters(deep_network(0), answer(0))
-    start = model.parameters.copy()
-    factor = growth(model)
-    accuracy = train_briefly(model)
+    runs = [trial_run(answer, seed=0)]
+    if NEARLY <= runs[0].accuracy < TARGET:
+        runs += [trial_run(answer, seed) for seed in (1, 2)]
+    accuracy, factor, stuck = max(runs)
     report = f"It gets {accuracy:.0%} right." if accuracy else "Its numbers overflow."
+    if NEARLY <= accuracy < TARGET and not stuck:
+        raise Wrong(
+            "learns too slowly",
+            f"{report} It survives, which is most of the cure. Could each block start closer "
+            "still to a copy of its input?",
+            credit=SLIP,
+        )
     if accuracy < TARGET and factor > 5:
         raise Wrong(
             "activations explode",
@@ -109,8 +136,6 @@ def judge(answer, rng):
             f"{report} The blocks no longer make the activations explode. Does the picture still "
             "get through the first layer, and do its filters still differ?",
         )
-    weights = [name for name in start if name.endswith("weight")]
-    stuck = [name for name in weights if np.array_equal(start[name], model.parameters[name])]
     if stuck:
         raise Wrong(
             "blocks never learn",

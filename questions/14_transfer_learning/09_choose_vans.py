@@ -15,7 +15,7 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 4
@@ -81,9 +81,8 @@ HINTS = [
 ]
 
 
-def accuracy_of(answer, scans, vans, new_scans, new_vans):
-    """Return the fraction of the new scans that an answer puts in the right van."""
-    return np.mean(as_array(answer(scans, vans, new_scans), new_vans.shape) == new_vans)
+def vans_chosen(answer, scans, vans, new_scans):
+    return as_array(answer(scans, vans, new_scans), (len(new_scans),))
 
 
 def judge(answer, rng):
@@ -91,11 +90,12 @@ def judge(answer, rng):
         raise Wrong(None, "The answer should be a function of scans, vans and new_scans.")
     # Another office, with other scans and another rule, so that its vans cannot be looked up.
     scans, vans, new_scans, new_vans = scanned_letters(seed=1)
-    accuracy = accuracy_of(answer, scans, vans, new_scans, new_vans)
+    chosen = vans_chosen(answer, scans, vans, new_scans)
+    accuracy = np.mean(chosen == new_vans)
     report = f"It puts {accuracy:.0%} of the new scans in the right van."
     if accuracy >= TARGET:
         return f"{report} Thirty examples were enough."
-    if accuracy_of(answer, 255 - scans, vans, 255 - new_scans, new_vans) >= TARGET:
+    if np.mean(vans_chosen(answer, 255 - scans, vans, 255 - new_scans) == new_vans) >= TARGET:
         raise Wrong(
             "wrong preprocessing",
             f"{report} Your method is sound, and passes on digits that look like those that "
@@ -107,6 +107,14 @@ def judge(answer, rng):
             "not accurate enough",
             f"{report} That is close. Are you using the last embedding, and is it still the one "
             "that you borrowed?",
+            credit=SLIP,
+        )
+    # A ruined backbone scores no better for the right input, so compare the vans themselves.
+    if np.mean(chosen == friends_vans(255 - scans, vans, 255 - new_scans)) >= TARGET:
+        raise Wrong(
+            "backbone overwritten",
+            f"{report} The scans now suit LeNet, which is one fault mended. After your training, "
+            "can it still read digits?",
             credit=HALF,
         )
     raise Wrong(

@@ -65,8 +65,8 @@ def test_any_way_of_writing_a_value_passes(expected, answer):
     [
         (122_304, 122_305, "not the answer"),
         (122_304, (122, 304), "two numbers"),
-        (156, "156", "yours is text"),
-        (156, [156], "a single number"),
+        (156, "157", "yours is text"),
+        (156, [157], "a single number"),
         (7, 7.5, "whole number"),
         (7, float("nan"), "whole number"),
         (0, None, "yours is None"),
@@ -76,7 +76,7 @@ def test_any_way_of_writing_a_value_passes(expected, answer):
         ([[1, 2], [3, 4]], [[1, 2], [3]], "nested lists"),
         ({"a", "c"}, {"a"}, "not the answer"),
         ({"a": 1}, 1, "a dict with the keys 'a'"),
-        ({"a": 1}, {"A": 1}, "Not asked for: 'A'"),
+        ({"a": 1}, {"a": 2, "b": 1}, "Not asked for: 'b'"),
     ],
 )
 def test_a_wrong_value_is_explained(expected, answer, said):

@@ -1,5 +1,7 @@
 """Part marks: a slip keeps most of its points, and a blank or a copy none."""
 
+import linecache
+
 import numpy as np
 import pytest
 
@@ -13,8 +15,11 @@ def edited(name, old, new, seed=None):
     """A question's solution, with one change."""
     solution = load(name, seed).solution
     assert old in solution
-    scope = {"np": np}
-    exec(solution.replace(old, new), scope)
+    source = solution.replace(old, new)
+    file = f"<cell {hash(source)}>"
+    linecache.cache[file] = (0, None, source.splitlines(True), file)  # as a notebook does
+    scope = {"np": np, "cnnlab": cnnlab}
+    exec(compile(source, file, "exec"), scope)
     return scope[name]
 
 
@@ -46,7 +51,7 @@ def test_each_part_carries_its_mistake_and_credit_for_a_grader():
 @pytest.mark.parametrize("seed", [None, 1, 2])
 @pytest.mark.parametrize(
     ("old", "new", "points"),
-    [("j * sw", "j * sh", 2.25), ("-np.inf", "-1e9", 2.5), (".max(", ".mean(", 0.75)],
+    [("j * sw", "j * sh", 2.25), ("-np.inf", "-1e9", 2.5), (".max(", ".mean(", 0.5)],
 )
 def test_a_slip_in_code_keeps_more_than_a_misunderstanding(old, new, points, seed):
     answer = edited("max_pool", old, new, seed)
@@ -107,3 +112,75 @@ def test_a_forgotten_stride_and_a_pooling_that_only_samples_are_named():
         "a stride missed"
     }
     assert check("own_pool", lambda x: x[:, :, ::2, ::2]).mistake == "no maximum taken"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "mistake", "points"),
+    [
+        ("return out", "print(out)", "print for return", 2.5),
+        ("return out", "print('pooled:', out)", "print for return", 2.5),
+        ("return out", "return print(f'It is {out}.')", "print for return", 2.5),
+        ("return out", "", "no return", 2.5),
+        ("return out", "print(x)", "print for return", 0),
+        ("return out", "print(cnnlab.max_pool2d(x, window, stride))", "calls cnnlab", 0),
+        ("ndindex(height", "ndindex(hieght", "misspelt name", 2.5),
+        ("np.zeros", "np.zeroes", "misspelt name", 2.5),
+        ("x.shape[2]", "x.shpae[2]", "misspelt name", 2.5),
+        ("// s", "/ s", "missing floor", 2.25),
+        ("out[:, :, i, j]", "out[:, :, i, i]", "one symbol out", 2.25),
+        ("fh, fw = window", "fh, fw = stride", "one symbol out", 2.25),
+    ],
+)
+def test_a_small_fault_does_not_hide_the_work_under_it(old, new, mistake, points):
+    result = check("max_pool", edited("max_pool", old, new))
+    assert (result.mistake, result.points) == (mistake, points)
+
+
+def test_a_small_fault_is_allowed_for_in_a_judged_function_but_not_in_the_books_answer():
+    result = check("channel_dropout", edited("channel_dropout", "return ", "out = "))
+    assert result.points == round(result.max_points * 5 / 6, 2)
+    printing = edited("merged_kernel", "return kernel", "print(kernel)")
+    assert check(draw("merged_kernel", 1), printing).points == 0
+
+
+def test_an_unknown_mistake_earns_by_how_much_is_right_and_a_guess_nothing():
+    question = Function("f", 6, lambda x: x[1:] ** 3, planes)
+    mostly = check(question, lambda x: x[1:] ** (3 if len(x) < 5 else 5))
+    shape_alone = check(question, lambda x: np.exp(x[1:]))
+    assert 4 < mostly.points <= 4.5 and shape_alone.points == 1
+    assert check(question, lambda x: np.ones(x[1:].shape)).points == 0
+    assert check(Function("f", 6, lambda x: len(x) > 2, planes), lambda x: True).points == 0
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer", "points"),
+    [
+        (1516, "1,516", 5),
+        (1516, (1, 516), 5),
+        (1516, (1, 517), 0),
+        (156, [156], 5),
+        ((6, 9), "(6, 9)", 5),
+        (0.25, 25, 5),
+        (0.25, "25%", 5),
+        (3, 300, 0),
+        ({"max": 1, "average": 2}, (1, 2), 6),
+        ({"max": 1, "average": 2}, {"avg": 2, "Max": 1}, 6),
+        ({"max": 1, "average": 2}, {"max": 1}, 3),
+        ([[1, 2], [3, 4]], [[1, 2], [..., ...]], 2),
+        ([[1, 2, 3], [4, 5, 6]], [[1, 2, 3], [4, 7, 9]], 3.6),
+        ([0, 0, 0, 1, 1], [1, 1, 1, 1, 1], 0),
+    ],
+)
+def test_a_value_in_another_form_or_partly_right(expected, answer, points):
+    assert check(Value("v", 6, expected), answer).points == points
+
+
+def test_a_judged_part_that_is_left_out_costs_only_its_share():
+    right = load("shift_examples").names["ANSWER"]
+    assert check("shift_examples", {"noticed": right["noticed"]}).points == 1
+    assert check("stripe_kernels", list(load("stripe_kernels").names["ANSWER"].values()))
+
+
+def test_a_stray_half_in_an_average_is_not_a_missing_floor():
+    answer = {"max": [[5, -1], [2, 6]], "average": [[2, -3], [0.5, 3]]}
+    assert check("pooling_by_hand", answer).mistake == "slip in one number"

@@ -102,7 +102,7 @@ def test_the_copy_of_cnnlab_has_no_answers(boxed):
     assert Path("ops/conv.py") in files
     assert not [file for file in files if file.suffix == ".ipynb"]
     checks = {file.name.partition(".")[0] for file in files if file.parts[0] == "checks"}
-    assert checks == {"__init__", "watch", "cases"}
+    assert checks == {"__init__", "watch", "mending", "cases"}
 
 
 def test_there_is_no_network(boxed, unboxed):

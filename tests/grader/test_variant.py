@@ -57,14 +57,23 @@ def test_a_variant_is_marked_privately_and_its_feedback_names_mistakes(tmp_path)
 
     least, most = catalogue.draw("input_widths", SEED).expected
     hand_in("right", private)
-    hand_in("slip", private, **{"input_widths-answer": f"input_widths = {least, most + 1}"})
+    printing = catalogue.load("strided_conv", SEED).solution.replace("return ", "result = ")
+    slips = {
+        "input_widths-answer": f"input_widths = {least, most + 1}",
+        "strided_conv-answer": f"{printing}\n    print(result)",
+    }
+    hand_in("slip", private, **slips)
+    solution = catalogue.load("strided_conv", SEED).solution
+    one_out = solution.replace("z[i, j]", "z[i, 0 - j]")
+    hand_in("symbol", private, **{"strided_conv-answer": one_out})
     hand_in("public", PUBLIC)
     run("grade", private, tmp_path / "in", "--out", tmp_path / "marks", "--jobs", 1)
     names = [question.id for question in catalogue.bundled(3)]
     grades = kit.grades(tmp_path / "marks")
     earned = {who: sum(float(row[name]) for name in names) for who, row in grades.items()}
     slip = check(catalogue.draw("input_widths", SEED), (least, most + 1))
-    assert (earned["right"], earned["slip"]) == (15, 14 + slip.points)
+    assert (earned["right"], earned["slip"]) == (15, 13.5 + slip.points)
+    assert earned["symbol"] == 14.25
     assert 0 < slip.points < 1 and earned["public"] < 0.3 * 15
     (page,) = (tmp_path / "marks/feedback").glob("slip*.html")
     assert "one too many" in page.read_text("utf-8")

@@ -63,12 +63,16 @@ def try_choose_vans(script):
     def not_inverted(scans, vans, new_scans):
         return nearest(255 - scans, vans, 255 - new_scans)
 
+    def only_inverted(scans, vans, new_scans):
+        return script["friends_vans"](~scans, vans, ~new_scans)
+
     def guessing_a_fifth(scans, vans, new_scans):
         return np.where(np.arange(len(new_scans)) % 5, nearest(scans, vans, new_scans), 0)
 
     wrong = [
         (script["friends_vans"], "pretraining wasted"),
         (not_inverted, "wrong preprocessing"),
+        (only_inverted, "backbone overwritten"),
         (guessing_a_fifth, "not accurate enough"),
     ]
     return [nearest, gently_fine_tuned], wrong
