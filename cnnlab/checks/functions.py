@@ -11,6 +11,7 @@ from cnnlab.checks.compare import describe, differences, numeric, wrong_cells
 from cnnlab.checks.diagnosis import Comparison, diagnose, is_a_guess
 from cnnlab.checks.questions import Function, Mistake, NotAttempted, Wrong
 from cnnlab.checks.result import RIGHT, Assessment, Part
+from cnnlab.checks.slips import BOOK_ANSWER
 from cnnlab.checks.trial import Trial, attempt, check_arguments_unchanged, mended
 
 MOST_DIFFERENCES = 3  # how many wrong items of one result are drawn
@@ -41,9 +42,10 @@ def assess_function(question: Function, answer: Any) -> Assessment:
         return Assessment([RIGHT], f"Right on all {len(cases)} cases.")
 
     mistake, shown, share = diagnose(comparison)
-    if not mistake and share < credit.SLIP and _is_one_symbol_out(comparison, answer):
-        mistake = ONE_SYMBOL
-        share = ONE_SYMBOL.credit
+    most = _most_credit(question, mistake)
+    if share < most and _is_one_symbol_out(comparison, answer):
+        mistake = mistake or ONE_SYMBOL
+        share = most
     check_arguments_unchanged(trials, credit.SLIP * share)
     trial = trials[shown]
     expected = comparison.expected[shown]
@@ -55,6 +57,12 @@ def assess_function(question: Function, answer: Any) -> Assessment:
     heading = f"It fails {len(failed)} of {len(cases)} cases. The smallest that shows it:"
     evidence = markup.text(heading) + _draw_trial(question, trial, expected)
     return Assessment([Part(share, mistake.name if mistake else None)], "\n".join(lines), evidence)
+
+
+def _most_credit(question: Function, mistake: Mistake | None) -> float:
+    """Return the credit for one wrong symbol: a slip's, unless the question has set another."""
+    foreseen = {each.name for each in [*question.mistakes, BOOK_ANSWER]}
+    return mistake.credit if mistake and mistake.name in foreseen else ONE_SYMBOL.credit
 
 
 def _is_one_symbol_out(comparison: Comparison, answer: Any) -> bool:
