@@ -115,10 +115,14 @@ def _make_files(assignments: list[Assignment], out: Path, options: Options) -> d
     with scratch_folder() as scratch:
         launcher = sandbox.prepare(scratch, [], sandboxed=False)  # it is the teacher's code
         for assignment, target in zip(assignments, zips):
-            job = Job(assignment, launcher, shared, seed=1, seconds=0)
+            job = Job(assignment, launcher, shared, seed=1, seconds=0, with_schemes=options.paper)
             tried = rehearsal.try_solution(job)
             if options.paper:
-                keys = {out / "private" / f"{assignment.path.stem}-key.html": key.key(job)}
+                keys = {
+                    out / "private" / f"{assignment.path.stem}-key.html": key.key(
+                        job, tried.schemes
+                    )
+                }
                 _check_targets(keys, solutions, options.force)
                 files |= keys
             if options.gradescope:

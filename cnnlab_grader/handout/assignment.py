@@ -89,6 +89,11 @@ class Assignment:
                 return cell.index
         return None
 
+    def explanations(self, index: int) -> list[Cell]:
+        """Return the worked solutions that go with the question of cell `index`."""
+        notes = [cell for cell in self.cells if cell.role == "explanation"]
+        return [note for note in notes if self.prompt(note.index) == self.prompt(index)]
+
     def wording(self, index: int) -> str:
         """Return what the question of cell `index` says to students."""
         prompt = self.prompt(index)

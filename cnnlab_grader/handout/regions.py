@@ -95,6 +95,11 @@ def public(source: str) -> str:
     return "\n".join(line for part in split(source) if not part.kind for line in part.lines)
 
 
+def secret(source: str) -> str:
+    """Return the parts of a cell that stand between markers, or all of it if it has none."""
+    return "\n\n".join(part.text for part in split(source) if part.kind) or source
+
+
 def blank(cell: Cell, asked: set[str]) -> str:
     """Return what students find in a cell, in which they are to define the names `asked`."""
     if cell.handout is not None:  # learners read the book's solutions, so those have no markers

@@ -1,15 +1,17 @@
-"""The key to a paper: each answer as its value or its code, with worked solutions and rubrics."""
+"""The key to a paper: each answer as its value or its code, and how to give part marks."""
 
 import re
 import tempfile
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
+from cnnlab.checks import credit
 from cnnlab.checks.template import as_literal
 from cnnlab_grader.handout import regions
 from cnnlab_grader.handout.assignment import Assignment
@@ -18,11 +20,18 @@ from cnnlab_grader.paper import printing
 from cnnlab_grader.run import encoding
 from cnnlab_grader.run.folder import lay_out
 from cnnlab_grader.run.rehearsal import PATIENCE
+from cnnlab_grader.run.results import Scheme
 from cnnlab_grader.run.student import Student
 from cnnlab_grader.run.worker import Job
 
 LONGEST_VALUE = 1000  # characters; for a longer one, the key shows the code that makes it
 _EDITION = re.compile(r"^Variant \w+\.$", re.MULTILINE)  # which tells a key's paper from others
+_SCALE = {
+    credit.DETAIL: "right but for a detail",
+    credit.SLIP: "the right method, with one step wrong",
+    credit.HALF: "one of two ideas",
+    credit.MISUNDERSTANDING: "real work on a wrong idea",
+}
 
 
 @dataclass(frozen=True)
@@ -32,29 +41,32 @@ class Entry:
     question: Cell
     answers: list[Markup]
     notes: list[Markup]
+    scheme: Scheme | None
 
 
-def key(job: Job) -> bytes:
+def key(job: Job, schemes: dict[str, Scheme]) -> bytes:
     """Return the key's page. This runs the solution, to find the values of its answers."""
     assignment = job.assignment
     values = _values(job)
-    notes = [cell for cell in assignment.cells if cell.role == "explanation"]
     shown: set[int] = set()  # a cell that serves several questions stands under the first
     entries = []
     for question in assignment.questions:
         answers = _answer_cells(question, assignment)
-        prompt = assignment.prompt(question.index)
-        own_notes = [note for note in notes if assignment.prompt(note.index) == prompt]
+        own_notes = assignment.explanations(question.index)
         entries.append(
             Entry(
                 question,
                 [_answer(cell, assignment, values) for cell in answers if cell.index not in shown],
                 [_secret(cell, assignment) for cell in own_notes if cell.index not in shown],
+                schemes.get(question.name),
             )
         )
         shown |= {cell.index for cell in answers + own_notes}
     edition = _EDITION.search("\n".join(assignment.blanks.values()))
-    return printing.page("key.html", assignment, entries=entries, edition=edition and edition[0])
+    scale = {Fraction(share).limit_denominator(100): words for share, words in _SCALE.items()}
+    return printing.page(
+        "key.html", assignment, entries=entries, edition=edition and edition[0], scale=scale
+    )
 
 
 def _answer_cells(question: Cell, assignment: Assignment) -> list[Cell]:
@@ -76,9 +88,8 @@ def _answer(cell: Cell, assignment: Assignment, values: dict[str, str]) -> Marku
 
 
 def _secret(cell: Cell, assignment: Assignment) -> Markup:
-    """Return the parts of a cell that stand between markers, or all of it if it has none."""
-    parts = [part.text for part in regions.split(cell.source) if part.kind]
-    return printing.prose("\n\n".join(parts) or cell.source, cell, assignment)
+    """Return what students do not get of a Markdown cell, as HTML."""
+    return printing.prose(regions.secret(cell.source), cell, assignment)
 
 
 def _values(job: Job) -> dict[str, str]:

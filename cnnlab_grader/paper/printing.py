@@ -25,6 +25,7 @@ _PAGES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
 )
 _PAGES.filters["points"] = lambda number: count(number, "point")
+_PAGES.filters["mark"] = lambda number: f"{round(number, 2):g}"
 
 
 class _TeachersRenderer(InertRenderer):

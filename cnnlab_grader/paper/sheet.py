@@ -13,6 +13,7 @@ from cnnlab_grader.handout.notebooks import Cell
 from cnnlab_grader.paper import printing
 
 SCREEN_ONLY = "screen-only"  # the tag of a cell that is left off the paper
+LEAST_LINES = 4  # of room for working, below what is given
 MOST_LINES = 22  # of room for one answer, so that it fits on a page
 
 _BOOKS_INSTRUCTIONS = ("how-to", "score", "score-card")  # the ids of its cells about Jupyter
@@ -22,6 +23,7 @@ _PROMPTS = re.compile(f" *(?:{regions.CODE_PROMPT}|{regions.TEXT_PROMPT})")
 _CODE_GAP = re.compile(r"^ *\.\.\.$", re.MULTILINE)
 # A `...` that ends a value. One in an index, as in x[..., 0], is code and is kept.
 _VALUE_GAP = re.compile(r"(?P<index>[\w)\]]\[[^]]*\]|^ *\.\.\.$)|\.\.\.(?=[]),}]|$)", re.MULTILINE)
+_BLANK_DICT = re.compile(r'\A\w+ = \{\s*(?:"[^"]*": \.\.\.,?\s*)+\}\Z')
 _NOTEBOOK_WORDS = re.compile(
     r"\b(?:the check|(?:next|this|following) cell|cell (?:above|below|of your own)|notebook)\b",
     re.IGNORECASE,
@@ -99,17 +101,26 @@ def _answer_box(cell: Cell, assignment: Assignment, questions: list[Cell]) -> Bl
         html = printing.prose(given, cell, assignment)
         return Block(html, True, _room(questions), is_ruled=True, questions=questions)
 
+    given = _BLANK_DICT.sub(_a_key_a_line, given)
     given = _VALUE_GAP.sub(lambda match: match["index"] or "_" * 10, given)
     given = re.sub(r"(?m)= _+$", "=", given)  # a whole value may need the whole box
     pieces = _CODE_GAP.split(given)
     if len(pieces) == 1:
         html = printing.code(given) if given else Markup()
-        return Block(html, True, _room(questions), questions=questions)
+        lines = max(LEAST_LINES, _room(questions) - given.count("\n"))
+        return Block(html, True, lines, questions=questions)
 
     code_lines = len(cell.source.split("\n")) - len(given.split("\n"))
     lines = _room(questions, code_lines) // (len(pieces) - 1)
     gap = Markup('<div class="line"></div>') * lines
     return Block(gap.join(map(printing.code, pieces)), True, questions=questions)
+
+
+def _a_key_a_line(blank_dict: re.Match[str]) -> str:
+    """Return each key of a dict on a line of its own, with room to write its value by hand."""
+    keys = re.findall(r'"([^"]*)"', blank_dict[0])
+    width = max(map(len, keys))
+    return "\n".join(f"{key:{width}}  {'_' * 40}" for key in keys)
 
 
 def _room(questions: list[Cell], code_lines: int = 0) -> int:

@@ -28,13 +28,17 @@ from cnnlab_grader.run.cell_map import CellMap
 from cnnlab_grader.run.faults import Fatal, Stopped
 from cnnlab_grader.run.proxy import Link
 from cnnlab_grader.run.results import Mark, Outcome
+from cnnlab_grader.run.schemes import scheme_of
 from cnnlab_grader.run.student import Student
 
 LEAST_TEST_SECONDS = 10  # for the teacher's own code in a test
 
 
-def judge(cells: CellMap, student: Student, seed: int) -> Outcome:
-    """Return the marks of one notebook's tests. `seed` is the private seed of their cases."""
+def judge(cells: CellMap, student: Student, seed: int, with_schemes: bool = False) -> Outcome:
+    """Return the marks of one notebook's tests. `seed` is the private seed of their cases.
+
+    `with_schemes` adds the part marks of each test that checks one question.
+    """
     tests = cells.assignment.tests
     in_place = _Pass(cells, student, seed, cells.position_of)
     best = in_place.run(tests)
@@ -48,7 +52,12 @@ def judge(cells: CellMap, student: Student, seed: int) -> Outcome:
     at_end = _Pass(cells, student, seed, lambda index: len(cells.cells))
     for name, mark in at_end.run(retries).items():
         best[name] = max(best[name], mark, key=_merit)
-    return Outcome(marks=best, slowest=max(student.slowest, in_place.slowest))
+    outcome = Outcome(marks=best, slowest=max(student.slowest, in_place.slowest))
+    for test in tests if with_schemes else []:
+        match in_place.results[test.index]:
+            case [Result(asked=question)] if question:
+                outcome.schemes[test.name] = scheme_of(question, test.points)
+    return outcome
 
 
 def _merit(mark: Mark) -> tuple[float, bool, bool]:
@@ -72,6 +81,7 @@ class _Pass:
         self.position_of = position_of
         self.namespace: dict[str, Any] = {"__name__": "__main__", "display": lambda *_, **__: None}
         self.slowest = 0.0  # the CPU seconds of the teacher's slowest cell
+        self.results: dict[int, list[Result]] = {}  # of the checks in each cell
         self._set_up_failures = ""
 
     def run(self, tests: list[Cell]) -> dict[str, Mark]:
@@ -117,6 +127,7 @@ class _Pass:
         except (Exception, SystemExit) as error:
             mark = marks.failed(cell, results, error)
             mark.detail += self._set_up_failures
+        self.results[cell.index] = results
         for proxy in self.link.proxies.values():
             if proxy.stopped:  # a bare `except:` swallows even this
                 mark = marks.stopped(proxy.stopped)

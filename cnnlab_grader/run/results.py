@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 TOTAL = "total"  # stands in for a question's name where the whole submission is meant
 HIDDEN = "a hidden test"
@@ -42,6 +43,23 @@ class Answer:
     cells: list[tuple[bool, str]] = field(default_factory=list)  # if so: (is_code, text) of each
 
 
+class PartMark(NamedTuple):
+    """What one part of an answer earns with a foreseen mistake, and the values that show it."""
+
+    points: float
+    mistake: str
+    values: list[str]
+
+
+class Scheme(NamedTuple):
+    """How the checker shares out a test's points."""
+
+    parts: int  # which have equal shares
+    follows: list[str]  # the parts that keep their points if they follow from a wrong one
+    marks: list[PartMark]
+    is_design: bool  # it has many right answers
+
+
 @dataclass
 class Outcome:
     """All that is known of one submission before the teacher has looked at it."""
@@ -57,6 +75,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)  # on cells that failed
     slowest: float = 0.0  # the seconds of the slowest cell or question
     teacher_files: list[str] = field(default_factory=list)  # those that the tests opened
+    schemes: dict[str, Scheme] = field(default_factory=dict)  # by test, of the solution alone
     lasting: bool = True  # False if the fault was the grader's, so that the next run tries again
 
     @property

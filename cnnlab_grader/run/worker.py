@@ -39,6 +39,7 @@ class Job:
     seconds: float  # for one cell or question
     solutions: repeats.Solutions = field(default_factory=dict)
     deadline: float = math.inf  # for a student's code, on the clock of time.monotonic
+    with_schemes: bool = False  # each outcome is to have the part marks, for a key
 
 
 class _Rank(NamedTuple):
@@ -98,7 +99,7 @@ def grade_notebook(job: Job, cells: CellMap, files: Sequence[File] = (), name: s
         sys.path.append(str(home))
         try:
             with closing(student), chdir(home):
-                outcome = judge(cells, student, job.seed)
+                outcome = judge(cells, student, job.seed, job.with_schemes)
         except NotGraded as reason:
             return Outcome(f"not graded: {reason}", lasting=False)
     if cells.is_doubtful and not outcome.points:

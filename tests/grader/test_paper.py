@@ -70,8 +70,33 @@ def test_an_exam_and_its_key_are_of_one_draw(tmp_path):
     assert not any("On the paper" in line for line in report)
     drawn = catalogue.load("output_sizes", SEED)
     assert drawn.wording.partition(".")[0] in words(page)
+    assert re.search("a _+ b _+ c _+ d _+", words(page))
     assert as_literal(drawn.names["ANSWER"]) in key and "Rubric" in key
     assert re.search(r"Variant \w+", words(page))[0] in key
+
+
+def test_the_key_gives_the_part_marks_that_the_grader_would(tmp_path):
+    value = (
+        'slip = Mistake("one out", "Count again.", {"h": 41, "w": 5}, credit=0.75)\n'
+        'cnnlab.check(Value("size", 1, {"h": 42, "w": 5}, mistakes=[slip]), size)'
+    )
+    function = (
+        'square = Mistake("squared", "Add.", lambda x: x * x, credit=0.5)\n'
+        'question = Function("twice", 1, lambda x: 2 * x, lambda rng: [(3,)], mistakes=[square])\n'
+        "cnnlab.check(question, twice)"
+    )
+    imports = "import cnnlab\nfrom cnnlab.checks import Function, Mistake, Value\n"
+    solution = kit.notebook(
+        answer("size", 'size = {"h": 42, "w": 5}'),
+        graded("size", 4, "", imports + value),
+        answer("twice", "def twice(x):\n    return x + x"),
+        graded("twice", 3, "", function),
+    )
+    assign([kit.save(tmp_path / "s.ipynb", solution)], tmp_path / "out", PAPER)
+    key = words((tmp_path / "out/private/s-key.html").read_text("utf-8"))
+    assert "1.5 one out h: 41" in key and "w: 5" not in key
+    assert "1.5 squared" in key
+    assert "one out" not in (tmp_path / "out/s.html").read_text("utf-8")
 
 
 def test_pictures_are_inside_the_page(tmp_path):
