@@ -8,7 +8,6 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from importlib.resources import files
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -163,9 +162,8 @@ def _rubric_html(question: Cell) -> str:
 
 
 def _worked_html(assignment: Assignment, question: Cell) -> str:
-    below = assignment.cells[question.index + 1 :]
-    worked = takewhile(lambda cell: cell.role == "explanation", below)
-    return to_html("\n\n".join(map(_unmarked, worked)))
+    worked = assignment.explanations(question.index)
+    return to_html("\n\n".join(regions.secret(cell.source) for cell in worked))
 
 
 def _unmarked(cell: Cell) -> str:

@@ -64,6 +64,8 @@ def _explain(
         reasons += _why_missing(mark.missing[0], positions, cells, student, bool(obstacles))
     if limits or mark.missing:
         mark.message = " ".join(reasons)
+        if mark.missing:
+            mark.detail = ""  # which could only say that the test found nothing
         mark.mistake = limits[0].text if limits else "answer not found"
         mark.attempted = True
     elif not mark.attempted:

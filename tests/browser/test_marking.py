@@ -43,6 +43,8 @@ class Marker:
 def week(tmp_path):
     test = kit.graded("qc", 2, 'assert c == 3, "off by one"')
     code = kit.text("ask-c", "## 1.3 Count"), kit.answer("c", "c = 3"), test
+    worked = kit.cell("worked", "Count the corners.", "markdown", solution=True)
+    code = code[0], worked, *code[1:]  # where the book has it
     return Week(tmp_path, *code, kit.text("ask", "## 1.4 Why?"), kit.essay("why", 2))
 
 
@@ -78,6 +80,7 @@ def test_two_assistants_mark_a_class(chromium, week):
     ben.type("f\n0.5")
     ben.open("1.3", "Everyone with this mistake")
     expect(ben.work).to_contain_text("off by one: 2 students")
+    expect(ben.page.locator("#key")).to_contain_text("Count the corners.")
     ben.type("1")
     ben.save()
 

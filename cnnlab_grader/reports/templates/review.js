@@ -61,7 +61,8 @@ function questionView(asked, number) {
   const answers = data.students.map((person) => person.answers[number]);
   const groups = asked.groups.map(({ title, students, rule }) => {
     const rows = students.map((student) => answers[student]);
-    const first = rule ? [ruleRow(asked, rule, title, rows)] : [];
+    const isWorthARule = rule && (rows.length > 1 || rule.marks.length > 0 || rule.comment);
+    const first = isWorthARule ? [ruleRow(asked, rule, title, rows)] : [];
     return [`${title} (${rows.length})`, [...first, ...rows]];
   });
   const forAll = ["One mark for all", [ruleRow(asked, asked.rule, "", answers)]];
@@ -156,8 +157,8 @@ function drawProgress() {
 function answerParts(row) {
   const hasTest = row.tested !== undefined;
   return [
-    row.answer_html ? safeHtml("blockquote", row.answer_html) : paragraph("quiet", "No answer."),
     hasTest && paragraph("text", `The tests gave ${points(row.tested)} of ${row.most}. ${row.said}`),
+    row.answer_html ? safeHtml("blockquote", row.answer_html) : paragraph("quiet", "No answer."),
   ];
 }
 
@@ -190,7 +191,7 @@ function studentParts(row) {
   const links = files.map(([name, href]) => (href ? link(name, href) : `${name} `));
   const parts = [
     paragraph("quiet", link("Feedback page", page), ...links),
-    ...row.held.map((reason) => element("section", { className: "wrong text" }, reason)),
+    row.held.length > 0 && element("section", { className: "wrong text" }, row.held.join("\n")),
   ];
   if (row.asked) {
     const source = row.source && folded("As typed", element("pre", {}, row.source));
@@ -208,7 +209,9 @@ function studentParts(row) {
 function drawWork(row) {
   const { marks, isFresh } = edits.state(row);
   const givers = marks.filter(([marker]) => marker).map(([who, mark]) => `${who} gave ${mark}`);
-  const position = element("span", { className: "quiet" }, `${place + 1} of ${current.entries.length}`);
+  const answers = current.rows.filter((one) => one.person);
+  const number = row.person && `${answers.indexOf(row) + 1} of ${answers.length}`;
+  const position = element("span", { className: "quiet" }, number);
   const isOutdated = marks.length > 0 && !isFresh && !row.held.length;
   const parts = [
     element("h2", {}, element("bdi", {}, row.label), position),
@@ -226,7 +229,7 @@ function keyParts(asked) {
     safeHtml("div", asked.wording_html, "wording"),
     element("h3", {}, asked.is_test ? "Right answer" : "Rubric"),
     safeHtml("section", asked.key_html || "There is none.", "right"),
-    asked.worked_html && folded("Worked solution", safeHtml("div", asked.worked_html)),
+    asked.worked_html && safeHtml("div", asked.worked_html),
     asked.test && folded("The test", element("pre", {}, asked.test)),
   ];
 }
