@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cnnlab.atomic import write_whole
+from cnnlab.checks import seeds
 from cnnlab_grader import gradescope
 from cnnlab_grader.handout import variant
 from cnnlab_grader.handout.assignment import Assignment, read_assignment
@@ -39,11 +40,14 @@ def assign(solutions: list[Path], out: Path, options: Options) -> list[str]:
     assignments = [read_assignment(solution) for solution in solutions]
     files = _make_files(assignments, out, options)
     _write_all(files)
-    return _report(assignments, list(files), options)
+    lines = _report(assignments, list(files), options)
+    if any(len(public_questions(each)) == len(each.questions) for each in assignments):
+        lines.append("For marks that count, pass --variant.")
+    return lines
 
 
 def assign_variant(
-    solutions: list[Path], out: Path, options: Options, seed: int, questions: list[str]
+    solutions: list[Path], out: Path, options: Options, seed: seeds.Seed, questions: list[str]
 ) -> list[str]:
     """Write a variant of each solution, or one exam of these `questions`, and return a report.
 
@@ -71,7 +75,12 @@ def assign_variant(
     lines = _report(assignments, [*files, *private], options)
     lines.append(f"Post only what is in {out} itself. Grade with what is in {out / 'private'}.")
     lines.append(f"The seed is {seed}. Keep it secret: it gives the answers.")
-    if seed < SAFE_SEED:
+    if unvaried := variant.too_new_for([name for ids in sets.values() for name in ids], seed):
+        lines.append(
+            f"This seed is of an older edition, in which {', '.join(unvaried)} did not vary. "
+            "For a new variant, leave out --seed."
+        )
+    if seeds.split(seed)[1] < SAFE_SEED:
         lines.append("A seed this short can be guessed. Leave out --seed for a random one.")
     return lines
 
@@ -165,11 +174,19 @@ def _report(assignments: list[Assignment], written: list[Path], options: Options
             if question.forbidden:
                 how += f"; may not call {', '.join(question.forbidden)}"
             lines.append(f"  {question.name:{width}} {question.points:4g}  {how}")
-        public = public_questions(assignment)
-        if len(public) == len(assignment.questions):
-            lines.append("Its solutions are public. For marks that count, pass --variant.")
-        elif public:
-            lines.append(f"The solutions of these are public: {', '.join(public)}.")
+        lines += _public_share(assignment)
         if options.paper:
             lines += sheet.notebook_words(assignment)
     return lines + [f"Wrote {path}" for path in written]
+
+
+def _public_share(assignment: Assignment) -> list[str]:
+    """Return a line that says how many of the points can be copied from the book, if any can."""
+    public = public_questions(assignment)
+    points = sum(question.points for question in assignment.questions if question.name in public)
+    if not points:
+        return []
+    if len(public) == len(assignment.questions):
+        return [f"Its solutions are public: all {points:g} points can be copied from the book."]
+    share = f"{points:g} of its {assignment.points:g} points ({points / assignment.points:.0%})"
+    return [f"The solutions are public for {share}: {', '.join(public)}."]

@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -19,6 +19,17 @@ WORDS = [
 
 def word(n):
     return WORDS[n] if n < len(WORDS) else str(n)
+
+
+def listed(items):
+    """Return "8, 4 and 0" for those numbers, or the like for words."""
+    *others, last = (item if isinstance(item, str) else f"{item + 0:g}" for item in items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def ordinal(index):
+    """Return "first" for 0, and so on."""
+    return ["first", "second", "third", "fourth", "fifth", "sixth"][index]
 
 
 def source_of(*functions):
@@ -551,16 +562,41 @@ def corner(array, like):
     return array[tuple(map(slice, like.shape))]
 
 
+def translated(usual_mistakes, translate):
+    """Return these mistakes for a draw whose arguments differ from the book's.
+
+    `translate` turns a function of the book's arguments into one of the draw's. An edit needs no
+    translation, since it is made to the draw's own solution.
+    """
+
+    def one(mistake):
+        if mistake.only_when:
+            return replace(mistake, only_when=translate(mistake.only_when))
+        return replace(mistake, like=translate(mistake.like)) if callable(mistake.like) else mistake
+
+    return list(map(one, usual_mistakes))
+
+
+def preparing(prepare):
+    """Return a `translate` that first puts a function's first argument through `prepare`."""
+
+    def translate(function):
+        return wraps(function)(lambda first, *rest: function(prepare(first), *rest))
+
+    return translate
+
+
 class Axes:
     """Lets a function that is written for one order of the axes be asked for in another.
 
-    The order applies to its first `arrays` arguments, and to its result or first result.
+    The order applies to its first `arrays` arguments, and to its first `results` results.
     """
 
-    def __init__(self, usual, asked, arrays=1):
+    def __init__(self, usual, asked, arrays=1, results=1):
         self.usual = usual
         self.asked = asked
         self.arrays = arrays
+        self.results = results
         self.inward = tuple(map(asked.index, usual))
         self.outward = tuple(map(usual.index, asked))
         self.differs = usual != asked
@@ -571,9 +607,10 @@ class Axes:
         if self.differs:
             self.back = f".transpose{self.outward}"
             self.note = f" **Mind the order of the axes: here it is `({', '.join(asked)})`.**"
+            and_back = ", and at the end moves them back" if results else ""
             self.why = (
-                f"The code first moves the axes to the usual order, `({', '.join(usual)})`, and "
-                "at the end moves them back. What follows is about the usual order.\n\n"
+                f"The code first moves the axes to the usual order, `({', '.join(usual)})`"
+                f"{and_back}. What follows is about the usual order.\n\n"
             )
 
     def first_hint(self, *names):
@@ -581,9 +618,10 @@ class Axes:
         if not self.differs:
             return []
         lines = " and ".join(f"{name} = {name}.transpose{self.inward}" for name in names)
+        go_back = f" At the end, go back with {self.back}." if self.results else ""
         return [
             f"Begin with {lines}, which gives the usual order, ({', '.join(self.usual)}). The "
-            f"other hints are for that order. At the end, go back with {self.back}."
+            f"other hints are for that order.{go_back}"
         ]
 
     def shape(self, names):
@@ -604,7 +642,7 @@ class Axes:
     def function(self, usual_function):
         def moved(value):
             if isinstance(value, tuple):
-                parts = (moved(value[0]), *value[1:])
+                parts = (*map(moved, value[: self.results]), *value[self.results :])
                 return value._make(parts) if hasattr(value, "_make") else parts
             return value.transpose(self.outward) if np.ndim(value) == len(self.usual) else value
 
@@ -615,9 +653,4 @@ class Axes:
         return asked
 
     def mistakes(self, usual_mistakes):
-        return [
-            replace(m, like=self.function(m.like))
-            if m.like
-            else replace(m, only_when=self.function(m.only_when))
-            for m in usual_mistakes
-        ]
+        return translated(usual_mistakes, self.function)

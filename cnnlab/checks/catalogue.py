@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cnnlab.checks import seeds
 from cnnlab.checks.exercise import Exercise, define, read_exercise
 from cnnlab.checks.form import Redraw, id_of, read_script
 from cnnlab.checks.marking import assess
@@ -84,18 +85,22 @@ def number(path: Path) -> str:
     return f"{set_number(path.parent)}.{int(path.name.partition('_')[0])}"
 
 
-def load(name: str, seed: int | None = None) -> Exercise:
+def load(name: str, seed: seeds.Seed | None = None) -> Exercise:
     """Return a question of the book.
 
     Args:
         name: Its id, or its number.
-        seed: Draws new numbers, if the question varies. A seed always gives the same ones.
+        seed: Draws new numbers, if the question varies in the seed's edition. A seed always
+            gives the same ones.
     """
     path = script(name)
     book = _book_exercise(path)
     if seed is None or not book.varies:
         return book
-    rng = np.random.default_rng([seed, *book.id.encode()])
+    edition, entropy = seeds.split(seed)
+    if edition < book.varies_since:
+        return book
+    rng = np.random.default_rng([entropy, *book.id.encode()])
     for _ in range(MOST_DRAWS):
         try:
             drawn = read_exercise(path, rng)
@@ -134,7 +139,7 @@ def _with_book_answer(drawn: Exercise, book: Exercise) -> Exercise:
     return replace(drawn, question=replace(question, book_answer=answer))
 
 
-def draw(name: str, seed: int) -> Question:
+def draw(name: str, seed: seeds.Seed) -> Question:
     """Return what `check` needs to mark that draw of a question."""
     return question_of(load(name, seed))
 

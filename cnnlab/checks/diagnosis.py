@@ -102,6 +102,8 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     searches = (_exact_match, _partial_match, _general_slip, _pattern)
     found = next(filter(None, (search(comparison) for search in searches)), None)
     found = found or Diagnosis(None, comparison.failed[0], _credit_for_work(comparison))
+    if found.mistake and found.mistake.credit and comparison.question.credits_are_minimums:
+        found = found._replace(credit=max(found.credit, _least_credit(comparison)))
     if is_a_guess(comparison):
         found = found._replace(credit=0)
     if not _is_book_answer(comparison):
@@ -110,6 +112,13 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     if found.mistake:
         book = replace(book, message=f"{book.message}\n{found.mistake.message}")
     return Diagnosis(book, found.shown, 0)
+
+
+def _least_credit(comparison: Comparison) -> float:
+    """Return what an answer with a named mistake keeps, however little that mistake does."""
+    slip = _general_slip(comparison)
+    working = credit.WORKING_CODE if _exact_match(comparison) else 0
+    return max(working, _credit_for_work(comparison), slip.credit if slip else 0)
 
 
 def is_a_guess(comparison: Comparison) -> bool:

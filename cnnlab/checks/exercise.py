@@ -44,6 +44,11 @@ class Exercise:
         """How long the wording says that an answer may run, or 0 if it does not say."""
         return float(self.names.get("SECONDS", 0))
 
+    @property
+    def varies_since(self) -> int:
+        """The first edition whose seeds draw it anew, if it varies."""
+        return int(self.names.get("VARIES_SINCE", 1))
+
     def cell(self, name: str) -> str:
         """Return the code of the optional cell "GIVEN", "TOOLS" or "THEN", or ""."""
         return fill_code(self.names.get(name, ""), self.names)
@@ -116,7 +121,15 @@ def _question(name: str, names: Names, solution: str) -> Question:
 
 
 def _mistakes(names: Names) -> list[Mistake]:
-    return [*names.get("MISTAKES", []), *names.get("RARER", [])]
+    """Return a script's mistakes, with the `CREDITS` that it gives to any that it borrows."""
+    mistakes = [*names.get("MISTAKES", []), *names.get("RARER", [])]
+    credits = names.get("CREDITS", {})
+    if unknown := set(credits) - {mistake.name for mistake in mistakes}:
+        raise ValueError(f"CREDITS names {min(unknown)!r}, which is not among the mistakes.")
+    return [
+        replace(each, credit=credits[each.name]) if each.name in credits else each
+        for each in mistakes
+    ]
 
 
 def _value_question(name: str, names: Names, hints: list[str]) -> Value:
@@ -143,6 +156,7 @@ def _function_question(name: str, names: Names, hints: list[str], solution: str)
         mistakes=[_apply_edits(mistake, name, names, solution) for mistake in _mistakes(names)],
         forbidden=names.get("FORBIDDEN", ()),
         tolerance=names.get("TOLERANCE", Function.tolerance),
+        credits_are_minimums=not names.get("REPAIR"),
     )
     if "IMAGE" in names:
         return _with_integer_image(question, _position(names["IMAGE"], name, solution))

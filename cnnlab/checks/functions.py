@@ -17,9 +17,9 @@ from cnnlab.checks.trial import Trial, attempt, check_arguments_unchanged, mende
 MOST_DIFFERENCES = 3  # how many wrong items of one result are drawn
 ONE_SYMBOL = Mistake(
     "one symbol out",
-    "It is one symbol from being right: an operator, a whole number or a variable's name. Follow "
-    "a small case through by hand.",
-    credit=credit.SLIP,
+    "It is one small change from being right: to an operator, a whole number, a variable's name "
+    "or the place of a line. Follow a small case through by hand.",
+    credit=credit.MOST,
 )
 
 
@@ -60,13 +60,15 @@ def assess_function(question: Function, answer: Any) -> Assessment:
 
 
 def _most_credit(question: Function, mistake: Mistake | None) -> float:
-    """Return the credit for one wrong symbol: a slip's, unless the question has set another."""
+    """Return the credit for one wrong symbol, unless the question has fixed another."""
     foreseen = {each.name for each in [*question.mistakes, BOOK_ANSWER]}
-    return mistake.credit if mistake and mistake.name in foreseen else ONE_SYMBOL.credit
+    if not mistake or mistake.name not in foreseen:
+        return ONE_SYMBOL.credit
+    return ONE_SYMBOL.credit if mistake.credit and question.credits_are_minimums else mistake.credit
 
 
 def _is_one_symbol_out(comparison: Comparison, answer: Any) -> bool:
-    """Return whether changing one operator, whole number or variable makes the answer right."""
+    """Return whether changing one symbol, or moving one line, makes the answer right."""
     if is_a_guess(comparison):
         return False
     order = dict.fromkeys([*comparison.failed, *range(len(comparison.trials))])

@@ -1,6 +1,7 @@
 """Helpers with which the judge of a `Design` reads an answer. Each raises `Wrong` if it cannot."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,15 @@ def judge_parts(answer: object, **judges: Callable[[Any], object]) -> None:
             faults.append(None)
     if any(faults):
         raise WrongParts(faults)
+
+
+def reject_if_any(broken: Iterable[Wrong]) -> None:
+    """Reject an answer for all the rules that it breaks. Each keeps its credit of what is left."""
+    faults = list(broken)
+    if faults:
+        message = "\n".join(fault.message for fault in faults)
+        credit = prod(fault.credit for fault in faults)
+        raise Wrong(faults[0].name, message, faults[0].pictures, credit)
 
 
 def _fits(shape: Sequence[int], wanted: Shape) -> bool:

@@ -9,7 +9,7 @@ import inspect
 import textwrap
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,9 @@ def mended_copies(function: Any, fault: str) -> list[Callable[..., Any]]:
         return []
     names = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
     if fault == "symbol":
-        changes = () if _may_loop_for_ever(definition, names) else _change_each_symbol(definition)
+        if _may_loop_for_ever(definition, names):
+            return []
+        changes = chain(_move_each_line(definition), _change_each_symbol(definition))
         return [_compile(definition, names) for _ in islice(changes, MOST_COPIES)]
     before = ast.dump(definition)
     _MENDS[fault](definition, names)
@@ -80,6 +82,22 @@ def _may_loop_for_ever(definition: ast.FunctionDef, names: Names) -> bool:
     helpers = filter(None, (_definition(names.get(name)) for name in used))
     trees = [definition, *helpers]
     return any(isinstance(node, ast.While) for tree in trees for node in ast.walk(tree))
+
+
+def _move_each_line(definition: ast.FunctionDef) -> Iterator[None]:
+    """Move one line, yield, and move it back: past its neighbour, or out of its loop's end."""
+    blocks = (ast.FunctionDef, ast.For, ast.If)
+    for body in [node.body for node in ast.walk(definition) if isinstance(node, blocks)]:
+        original = list(body)
+        for i, statement in enumerate(original):
+            if isinstance(statement, ast.For) and len(statement.body) > 1:
+                body.insert(i + 1, statement.body.pop())
+                yield
+                statement.body.append(body.pop(i + 1))
+            if i:
+                body.insert(i - 1, body.pop(i))
+                yield
+                body[:] = original
 
 
 def _change_each_symbol(definition: ast.FunctionDef) -> Iterator[None]:

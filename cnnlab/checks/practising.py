@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from cnnlab.checks import catalogue
+from cnnlab.checks import catalogue, seeds
 from cnnlab.checks.exercise import Exercise
 from cnnlab.checks.form import id_of
 from cnnlab.checks.hints import Hints
@@ -112,7 +112,8 @@ class Practice:
         if seed is not None or not self._queues.get(topics):
             self._queues[topics] = _review_order(topics or DEFAULT_CHAPTERS, rng)
         name = self._queues[topics].pop(0)
-        self._latest = PracticeQuestion(catalogue.load(name, rng.getrandbits(64)))
+        exercise = catalogue.load(name, seeds.with_edition(rng.getrandbits(64)))
+        self._latest = PracticeQuestion(exercise)
         if _ipython():
             self._latest._ipython_display_()
         return self._latest

@@ -76,6 +76,13 @@ def _one_wrong(right: Array, given: Array) -> bool:
     return right.shape == given.shape and right.size > 3 and (abs(right - given) > 1e-3).sum() == 1
 
 
+def _one_digit_wrong(right: Array, given: Array) -> bool:
+    """Return whether a long number is near the right one, and differs from it in one digit."""
+    if right < 1000 or given.ndim or given % 1 or abs(given - right) > right / 10:
+        return False
+    return sum(a != b for a, b in zip(f"{right:.0f}", f"{given:.0f}")) == 1
+
+
 # Each slip's `like` is true of the right numbers and the given ones, if they show it.
 _FLOOR = Mistake(
     "missing floor",
@@ -83,6 +90,7 @@ _FLOOR = Mistake(
     lambda right, given: np.array_equal(right, np.floor(given + 1e-9)),
     credit=SLIP,
 )
+_FLOOR_BY_HAND = replace(_FLOOR, credit=HALF)  # there the rounding is much of the question
 _ROUNDED = Mistake(
     "result rounded", "That is right, but rounded. Keep all the digits.", _rounded, credit=DETAIL
 )
@@ -175,6 +183,12 @@ _ARITHMETIC = Mistake(
     _one_wrong,
     credit=SLIP,
 )
+_ONE_DIGIT = Mistake(
+    "slip in one digit",
+    "That is close. Redo the arithmetic, and see that every term is there.",
+    _one_digit_wrong,
+    credit=HALF,
+)
 _PERCENT = Mistake(
     "percentage or fraction",
     "That is right in another unit. See whether a fraction or a percentage is asked for.",
@@ -259,10 +273,10 @@ def in_value(right: Any, given: Any) -> Mistake | None:
     # Of a single number, it would give the answer away to say that only its sign is wrong.
     array = numeric(right)
     if array is None or array.size == 1:
-        possible = [_FLOOR] if isinstance(right, int) else [_ROUNDED, _PERCENT]
+        possible = [_FLOOR_BY_HAND, _ONE_DIGIT] if isinstance(right, int) else [_ROUNDED, _PERCENT]
         return _first_shown([(right, given)], possible)
     if isinstance(right, tuple):
-        return _first_shown([(right, given)], [*_OF_SHAPES, _FLOOR])
+        return _first_shown([(right, given)], [*_OF_SHAPES, _FLOOR_BY_HAND])
     # Only a size or a count is floored. Among other numbers, a stray half is bad arithmetic.
     return _first_shown([(right, given)], [_ROUNDED, _ARITHMETIC, *_OF_ARRAYS, _PERCENT])
 

@@ -36,7 +36,7 @@ def assign(
         bool, typer.Option("--variant", help="Draw new numbers; the solution goes in private/.")
     ] = False,
     seed: Annotated[
-        int | None, typer.Option(min=0, help="To make a variant again.", show_default="random")
+        str | None, typer.Option(help="To make a variant again.", show_default="random")
     ] = None,
     question: Annotated[
         list[str] | None,
@@ -47,12 +47,13 @@ def assign(
 
     Each solution is first graded as a submission: it must earn all, and its hand-out nothing.
     """
+    from cnnlab.checks import seeds
     from cnnlab_grader import assign
 
     options = assign.Options(force, share or [], gradescope, nbgrader, paper)
     if variant:
-        seed = secrets.randbits(64) if seed is None else seed
-        lines = assign.assign_variant(solutions, out, options, seed, question or [])
+        chosen = seeds.with_edition(secrets.randbits(64)) if seed is None else seeds.parse(seed)
+        lines = assign.assign_variant(solutions, out, options, chosen, question or [])
     elif seed is not None or question:
         raise ValueError("--seed and --question go with --variant.")
     else:

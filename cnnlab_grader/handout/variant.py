@@ -13,6 +13,7 @@ from cnnlab.checks.cases import generator
 from cnnlab.checks.exercise import Exercise
 from cnnlab.checks.form import id_of
 from cnnlab.checks.outline import form_of
+from cnnlab.checks.seeds import Seed, split
 from cnnlab_grader.handout import book
 from cnnlab_grader.handout.assignment import read_assignment
 from cnnlab_grader.handout.notebooks import Cell
@@ -60,7 +61,13 @@ def picked(wanted: list[str], available: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def variant(names: list[str], seed: int, exam: str = "") -> str:
+def too_new_for(names: list[str], seed: Seed) -> list[str]:
+    """Return those of these questions that vary only with a seed of a later edition."""
+    edition, _ = split(seed)
+    return [name for name in names if catalogue.load(name).varies_since > edition]
+
+
+def variant(names: list[str], seed: Seed, exam: str = "") -> str:
     """Return the text of the solution notebook. An `exam` has that title, and its own numbering."""
     paths = [catalogue.script(name) for name in names]
     sets = {path.parent: catalogue.read_set(path.parent) for path in paths}
@@ -93,11 +100,11 @@ def _scope(numbers: list[int]) -> str:
     return f"**For questions {numbers[0]} to {numbers[-1]}.** "
 
 
-def _question_cells(name: str, number: str, seed: int) -> list[sheet.Cell]:
+def _question_cells(name: str, number: str, seed: Seed) -> list[sheet.Cell]:
     exercise = catalogue.load(name, seed)
     test = ""
     if exercise.question:
-        hidden = f'cnnlab.check(cnnlab.checks.draw("{name}", {seed}), {name})'
+        hidden = f'cnnlab.check(cnnlab.checks.draw("{name}", {json.dumps(seed)}), {name})'
         test = f"{_form_check(exercise)}\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
     return sheet.question_cells(exercise, number, test)
 

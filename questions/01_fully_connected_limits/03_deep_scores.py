@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import softmax
 
@@ -89,7 +89,7 @@ MISTAKES = [
         "ReLU left out",
         "This is the result with no ReLU between the layers.",
         lambda images, layers: deep(images, layers, -np.inf),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     shared.no_bias(lambda images, layers: deep(images, [(w, 0 * b) for w, b in layers])),
     Mistake(
@@ -120,7 +120,7 @@ MISTAKES = [
         "stops after one layer",
         "These are the outputs of the first layer. Is the return indented into the loop?",
         lambda images, layers: np.maximum(deep(images, layers[:1]), 0 if layers[1:] else -np.inf),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -152,7 +152,7 @@ RARER = [
         "ReLU on the input",
         "The pixels go into the first layer as they are. ReLU comes between the layers.",
         lambda images, layers: deep(np.maximum(images, 0), layers),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "ReLU after the first layer only",
@@ -176,7 +176,7 @@ RARER = [
         "last layer left out",
         "These are the last hidden layer's outputs. The last layer is still to come.",
         {"return a @ weight.T + bias": "return a"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "bias subtracted",

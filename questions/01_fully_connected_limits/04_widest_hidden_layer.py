@@ -121,7 +121,7 @@ RARER = [
             "output biases paid for each neuron",
             "The output biases are paid for once, however wide the hidden layer is.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             lambda i, c, budget: budget // each // (i + 2 + c),
@@ -149,6 +149,6 @@ RARER = [
         "output biases added",
         "The output biases use up part of the budget, so they are taken off it.",
         lambda i, c, budget: (budget // each + c) // (i + 1 + c),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

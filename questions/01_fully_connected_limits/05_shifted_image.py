@@ -19,11 +19,12 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 fill = vary(0, [-3, -2, -1, 1, 2, 3, 5, 9])
 comes_in = f"**the value {fill}** comes" if fill else "zeros come"
 blank = f"np.full_like(image, {fill})" if fill else "np.zeros_like(image)"
@@ -113,7 +114,7 @@ MISTAKES = [
         "height and width swapped",
         "`down` is moving the columns, and `right` the rows. Rows come first.",
         lambda x, down, right: moved(x, right, down),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "old pixels left",
@@ -230,7 +231,7 @@ RARER = [
             "first row and column lost",
             "The first row and column are always blank. Index 0 is inside the picture, so test with >= 0.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             lambda x, down, right: np.where(
@@ -247,6 +248,6 @@ RARER = [
         lambda x, down, right: np.where(
             np.flip(np.indices(x.shape).all(0)), moved(x, down, right), fill
         ),
-        credit=HALF,
+        credit=SLIP,
     ),
 ]

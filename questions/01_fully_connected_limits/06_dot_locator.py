@@ -60,17 +60,20 @@ def judge(answer, rng):
             shown,
             credit=HALF,
         )
+    is_right_across = (across * np.diff(z, axis=1) > 0).all()
     if not np.diff(z, axis=0).any():
         raise Wrong(
             "rows all alike",
             "Every row has the same weights, so a step down changes nothing.",
             shown,
+            credit=HALF if is_right_across else 0,
         )
-    if not (across * np.diff(z, axis=1) > 0).all():
+    if not is_right_across:
         raise Wrong(
             f"does not {verb[across]} to the right",
             f"The sum does not {verb[across]} at every step to the right.",
             shown,
+            credit=HALF if (down * np.diff(z, axis=0) > 0).all() else 0,
         )
     message = f"The sum does not {verb[down]} at every step down."
     if (down * np.diff(z, axis=0) < 0).all():

@@ -7,7 +7,7 @@ Use pencil and paper, and give all the outputs as a list.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, vary, vary_each
 
 shared = borrow("_shared")
@@ -69,3 +69,4 @@ RARER = [
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
 ]
+CREDITS = {"missing +1": HALF}

@@ -12,7 +12,7 @@ Give it as a list of rows, in the form `[[1, 2], [3, 4]]`. Its size is part of t
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -76,3 +76,4 @@ RARER = [
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
 ]
+CREDITS = {"missing +1": HALF}

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -132,7 +132,7 @@ RARER = [
             "one image for all",
             "Every map has been made from the same image. Is the loop's variable used, and is the output made anew for each image?",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             axes.function(lambda x, w, b: slid(0 * x + x[0], w, b)),
@@ -143,13 +143,13 @@ RARER = [
         "last image only",
         "Only the last image's map is returned. Keep one for each image.",
         axes.function(lambda *case: slid(*case)[-1]),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "last product only",
         "Each product is replacing the one before, when it should be added to it: use +=.",
         {"(windows * kernel).sum(axis=(1, 2))": "(windows * kernel)[:, -1, -1]"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(

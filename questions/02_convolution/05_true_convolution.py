@@ -22,13 +22,14 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def true_convolution(x, kernel):
@@ -131,3 +132,4 @@ RARER = [
     ),
     common.missing_one(lambda x, w: textbook(x, w)[:-1, :-1], credit=HALF),
 ]
+CREDITS = {"missing +1": SLIP}

@@ -77,5 +77,6 @@ def judge(answer, rng):
                 else "Every pixel of its ink must count."
             ),
             {"one false alarm": nearest, "your kernel": kernel},
+            credit=HALF if len(alarms) < 32 else 0,  # then it does pick out the corner's ink
         )
     return "It fires on the corner, and on none of the other 511 patches."

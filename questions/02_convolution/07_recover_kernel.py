@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -104,7 +104,7 @@ RARER = [
         "outputs in another order",
         "The windows and the outputs are listed in different orders, so each equation has the wrong right-hand side.",
         {"y.ravel()": "y.T.ravel()"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "windows flattened by columns",
@@ -122,6 +122,6 @@ RARER = [
         "outputs in another order",
         "The windows are listed column by column, but the outputs row by row, so each equation has the wrong right-hand side.",
         {"i, j in np.ndindex(y.shape)": "j, i in np.ndindex(y.T.shape)"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

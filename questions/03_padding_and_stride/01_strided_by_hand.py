@@ -12,7 +12,7 @@ Give it as a list of rows.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, vary_each
 
 shared = borrow("_shared")
@@ -71,3 +71,4 @@ RARER = [
     ),
     Mistake("stride and padding ignored", "This is the result for S = 1 and P = 0.", slide(x, w)),
 ]
+CREDITS = {"missing +1": HALF, "rounded up": HALF}

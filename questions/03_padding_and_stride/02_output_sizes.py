@@ -9,7 +9,7 @@ these layers.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, require, vary
 
 shared = borrow("_shared")
@@ -131,3 +131,4 @@ RARER = [
         ],
     ),
 ]
+CREDITS = {"missing +1": HALF, "rounded up": HALF}

@@ -148,3 +148,4 @@ RARER = [
     ),
     shared.empty_crop({"    z = np.zeros": "    padded[ph:-ph, pw:-pw] = x\n    z = np.zeros"}),
 ]
+CREDITS = {"stride ignored": HALF, "padding ignored": HALF}

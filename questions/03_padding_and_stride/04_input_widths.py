@@ -5,7 +5,7 @@ the `(smallest, largest)` width that it could have had.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import require, vary
 
 POINTS = 1
@@ -88,3 +88,4 @@ RARER = [
         for like in [(outputs * s, outputs * s + s - 1), (outputs * s, outputs * s)]
     ),
 ]
+CREDITS = {"missing +1": HALF}

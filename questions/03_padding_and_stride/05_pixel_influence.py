@@ -21,13 +21,14 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def pixel_influence(size, kernel, stride, padding):
@@ -120,3 +121,4 @@ RARER = [
         credit=HALF,
     ),
 ]
+CREDITS = {"flipped kernel": SLIP, "missing +1": SLIP}

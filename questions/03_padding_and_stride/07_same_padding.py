@@ -105,7 +105,7 @@ MISTAKES = [
         "total only",
         "That is the right total. Return how many go before, and how many after.",
         lambda *case: sum(least_padding(*case)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "outputs rounded down",
@@ -167,6 +167,6 @@ RARER = [
         "zeros all at one end",
         "The total is right, but it is not split as the question says.",
         lambda *case: (0, sum(least_padding(*case))),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

@@ -107,3 +107,4 @@ RARER = [
     ),
     common.missing_one(ANSWER[:-1]),
 ]
+CREDITS = {"missing +1": HALF}

@@ -169,3 +169,4 @@ RARER = [
     ),
     shared.window_not_subtracted(sized((height + 2 * p) // 2, (width + 2 * p) // 2)),
 ]
+CREDITS = {"missing +1": HALF, "rounded up": HALF}

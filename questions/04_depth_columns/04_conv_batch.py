@@ -143,3 +143,10 @@ RARER = [
         ],
     ),
 ]
+CREDITS = {
+    "padding ignored": HALF,
+    "stride ignored": HALF,
+    "first channel only": HALF,
+    "one filter for all the maps": HALF,
+    "first image only": HALF,
+}

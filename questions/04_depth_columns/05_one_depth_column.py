@@ -21,7 +21,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.ops import conv2d
 
@@ -29,6 +29,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def one_depth_column(x, weight, bias, stride, padding, i, j):
@@ -93,7 +94,7 @@ MISTAKES = [
         "height and width swapped",
         "i counts the rows, and j the columns.",
         lambda x, w, b, s, p, i, j: column(x, w, b, s, p, j, i),
-        credit=HALF,
+        credit=SLIP,
     ),
     shared.one_axis_strided(lambda x, w, b, s, *rest: column(x, w, b, (s, 1), *rest), credit=HALF),
     shared.one_axis_strided(lambda x, w, b, s, *rest: column(x, w, b, (1, s), *rest), credit=HALF),
@@ -107,7 +108,7 @@ RARER = [
             "padding taken off twice",
             "The image is already padded, so a window starts at i * stride in it, with no correction for the padding.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             {"i * stride": "i * stride - padding", "j * stride": "j * stride - padding"},

@@ -13,8 +13,9 @@ Write it as `[[[a, b]], [[c, d]], [[e, f]]]`. Any filter that does all three wil
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import vary
+from cnnlab.checks.judging import reject_if_any
 
 POINTS = 2
 DIFFICULTY = 2
@@ -38,26 +39,32 @@ HINTS = [
 ]
 
 
-def judge(answer, rng):
-    weight = as_array(answer, (3, 1, 2))[:, 0]
+def broken_rules(weight):
     slack = 1e-6 * np.abs(weight).max()
     if np.abs(weight.sum(axis=0)).max() > slack:
         lit = np.eye(2)[np.abs(weight.sum(axis=0)).argmax()]
         message = "It responds to a grey picture: one in which red, green and blue are equal."
-        raise Wrong("sees grey", message, {"each channel of such a picture": lit[None]})
+        yield Wrong(
+            "sees grey", message, {"each channel of such a picture": lit[None]}, credit=HALF
+        )
     if np.abs(weight.sum(axis=1)).max() > slack:
         colour = COLOURS[np.abs(weight.sum(axis=1)).argmax()]
-        raise Wrong(
+        yield Wrong(
             "sees flat colour",
             f"It responds to a picture that is pure {colour} all over.",
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
     z = weight[left, 0] + weight[right, 1]
     if z <= slack:
         message = f"With pure {COLOURS[left]} on the left and pure {COLOURS[right]} on the right it gives {z:g}."
         if z < -slack:
-            raise Wrong(
+            yield Wrong(
                 "signs reversed", f"{message} It is looking for the opposite edge.", credit=SLIP
             )
-        raise Wrong("misses the edge", message)
+        else:
+            yield Wrong("misses the edge", message, credit=MISUNDERSTANDING if slack else 0)
+
+
+def judge(answer, rng):
+    reject_if_any(broken_rules(as_array(answer, (3, 1, 2))[:, 0]))
     return "It sees the edge, and is blind to every grey picture and to every flat colour."

@@ -128,3 +128,4 @@ RARER = [
         ]
     ),
 ]
+CREDITS = {"first channel only": HALF}

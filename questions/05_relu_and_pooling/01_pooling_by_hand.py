@@ -11,7 +11,7 @@ $$
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -115,3 +115,4 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
 ]
+CREDITS = {"rounded up": HALF}

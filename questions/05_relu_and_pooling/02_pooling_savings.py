@@ -8,7 +8,7 @@ read it: a convolution with <<many>> 3×3 filters, and a dense layer of <<many>>
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -128,3 +128,4 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
 ]
+CREDITS = {"missing +1": HALF}

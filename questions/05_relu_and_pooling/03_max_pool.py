@@ -116,7 +116,7 @@ MISTAKES = axes.mistakes(
             "one maximum for all",
             "Every slice has been given the same maximum. Take it over the window's rows and columns only, with axis=.",
             lambda *case: np.broadcast_to((z := padded_max(*case)).max((0, 1)), z.shape),
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         ),
         Mistake(
             "fails when the two strides differ",
@@ -186,20 +186,20 @@ RARER = [
         "smallest for largest",
         "This is the smallest value of each window.",
         {".max(": ".min("},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "largest magnitude",
         "The maximum is the largest value, not the one that is furthest from zero.",
         axes.function(lambda x, *rest: padded_max(abs(x), *rest)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "maximum over the channels or images",
             "Different slices share one maximum. Take it over the window's rows and columns only, with axis=.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"max(axis=(2, 3))": "max(axis=(1, 2, 3))[:, None]"},
@@ -216,3 +216,4 @@ RARER = [
         for start in (-1, -999, -9999, -1e6, -1e9, -1e10)
     ),
 ]
+CREDITS = {"padding ignored": HALF, "stride ignored": HALF}

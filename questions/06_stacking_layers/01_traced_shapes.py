@@ -7,7 +7,7 @@ filters.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -188,3 +188,4 @@ RARER = [
         traced(lambda n, f, s, p: (n + 2 * p) // s if f == 3 else shared.size(n, f, s, p))
     ),
 ]
+CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": HALF}

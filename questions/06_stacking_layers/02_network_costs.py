@@ -7,6 +7,9 @@ its convolutional and dense layers. Then find how many bytes the output of conv1
 batch of <<batch>> photos, at four bytes a number.
 """
 
+from itertools import product
+from math import prod
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import borrow, vary
@@ -177,4 +180,43 @@ RARER = [
             {"bytes": 12 * numbers},
         ]
     ),
+]
+
+
+def misjudged(n):
+    """Yield the sizes of conv1, conv2 and pool2, for each way to get one layer's size wrong."""
+    windows = (net.f1, 1, 0), (2, 2, 0), (3, net.s2, 1), (2, 2, 0)
+    slips = [
+        lambda n, f, s, p: -((f - n - 2 * p) // s) + 1,  # rounded up
+        lambda n, f, s, p: shared.size(n, f, s, p) - 1,
+        lambda n, f, s, p: shared.size(n, f, s, 0),
+        lambda n, f, s, p: shared.size(n, f, 1, p),
+        lambda n, f, s, p: n // s,
+    ]
+    for slip, wrong_layer in product(slips, range(4)):
+        sizes = [n]
+        for layer, window in enumerate(windows):
+            sizes.append((slip if layer == wrong_layer else shared.size)(sizes[-1], *window))
+        yield sizes[1], sizes[3], sizes[4]
+
+
+def costs_for(heights, widths):
+    first, second, last = map(prod, zip(heights, widths))
+    head = (net.k2 * last + 1) * net.classes
+    return {
+        "parameters": conv1 + conv2 + head,
+        "connections": conv1 * first + conv2 * second + head,
+        "bytes": 4 * batch * net.k1 * first,
+    }
+
+
+named = {part for mistake in MISTAKES + RARER for part in mistake.like.items()}
+RARER += [
+    Mistake(
+        "wrong size carried forward",
+        "The method is right, but it rests on a wrong size for one layer. Trace the shapes again.",
+        dict(like.items() - named),
+        credit=SLIP,
+    )
+    for like in map(costs_for, misjudged(net.height), misjudged(net.width))
 ]

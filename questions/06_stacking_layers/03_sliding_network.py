@@ -179,3 +179,4 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
 ]
+CREDITS = {"missing +1": HALF}

@@ -8,7 +8,7 @@ Describe a network as a list of tuples: `("conv", K, F, S, P)`, `("pool", F, S)`
 from math import prod
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.shapes import output_size
 
@@ -127,7 +127,7 @@ MISTAKES = [
         "depth left out of the count",
         "A filter has F * F weights for each channel that it reads.",
         lambda shape, layers: traced(shape, layers, deep=False),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "last layer only",
@@ -136,7 +136,7 @@ MISTAKES = [
             ...,
             ([0] + [out[0] * (n + bias) for out, n in steps(shape, layers) if n])[-1],
         ),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "filter of the wrong depth",
@@ -149,7 +149,7 @@ MISTAKES = [
                 if n
             ),
         ),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "pooling only divides",
@@ -157,7 +157,7 @@ MISTAKES = [
         lambda shape, layers: traced(
             shape, [("pool", row[2], row[2]) if row[0] == "pool" else row for row in layers]
         ),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -187,20 +187,20 @@ RARER = [
         "depth not updated",
         "After a convolution, the depth is its number of filters.",
         {"depth = k": "pass"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "filter of the wrong depth",
         "Every filter is counted as deep as the network's input. It is as deep as the volume just below it.",
         {"f * f * depth": "f * f * shape[0]"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     *(
         Mistake(
             "dense layer reads only part",
             "A dense neuron has a weight for every number of its input: depth × height × width.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=MOST,
         )
         for like in [
             {"depth * height * width": "depth"},
@@ -212,7 +212,7 @@ RARER = [
             "dense layer keeps the shape",
             "After a dense layer, the shape is (neurons, 1, 1).",
             like,
-            credit=MISUNDERSTANDING,
+            credit=MOST,
         )
         for like in [
             {"height = width = 1": "pass"},
@@ -223,16 +223,16 @@ RARER = [
         "dense layer counted too late",
         "The dense layer's inputs are counted after the shape has become (neurons, 1, 1). Count first, and then update it.",
         {"depth * height * width": "settings[0]"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "pooling only divides",
         "The pooling divides each size by its window. That is right only when F equals S: use the size formula.",
         {"(height - f) // s + 1": "height // f", "(width - f) // s + 1": "width // f"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     *(
-        Mistake("pooling given parameters", "Max pooling has no parameters.", like, credit=HALF)
+        Mistake("pooling given parameters", "Max pooling has no parameters.", like, credit=MOST)
         for like in [
             {"f, s = settings": "f, s = settings; parameters += 2 * depth"},
             {"f, s = settings": "f, s = settings; parameters += f * f * depth"},
@@ -245,3 +245,12 @@ RARER = [
         credit=SLIP,
     ),
 ]
+CREDITS = {
+    "padding ignored": MOST,
+    "F for F × F": MOST,
+    "stride ignored": MOST,
+    "bias left out of the count": MOST,
+    "padding on one side": MOST,
+    "a bias for every kernel": MOST,
+    "one bias a layer": MOST,
+}

@@ -21,10 +21,11 @@ to 3. Mend the two bugs.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 
 POINTS = 2
 DIFFICULTY = 3
+REPAIR = True
 
 
 def pixels_seen(layers, index):
@@ -91,13 +92,13 @@ MISTAKES = [
         "padding added",
         "Padding moves each window towards lower pixel numbers, so it is taken off.",
         lambda layers, index: seen([(f, s, -p) for f, s, p in layers], index),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "padding cut off",
         "A negative pixel number means padding, and is part of the answer.",
         lambda *case: np.maximum(seen(*case), 0),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "1 taken off only once",
@@ -114,7 +115,7 @@ RARER = [
             "padding taken off one end only",
             "Padding moves the whole window, so it comes off the first pixel and the last alike.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [{"last * s - p": "last * s + p"}, {"last * s - p": "last * s"}]
     ),

@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -68,7 +68,7 @@ MISTAKES = [
         "channels left last",
         "Each weight is with the right pixel, but the filters are (K, H, W, C).",
         lambda weight, shape: folded(weight, shape).transpose(0, 2, 3, 1),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     common.axes_swapped(lambda weight, shape: folded(weight, shape).mT),
 ]
@@ -79,7 +79,7 @@ RARER = [
         lambda weight, shape: weight.reshape(-1, *np.take(shape, theirs)).transpose(
             0, *np.add(theirs, 1)
         ),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(

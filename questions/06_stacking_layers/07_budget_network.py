@@ -1,6 +1,6 @@
 r"""Design a network to a budget
 
-Design a network for digits of shape `<<1, side, side>>`, as a list of tuples like those of question 6.4:
+Design a network for digits of shape `<<1, side, side>>`, as a list of tuples:
 `("conv", K, F, S, P)`, `("pool", F, S)`, `("relu",)` and `("dense", neurons)`.
 The rules:
 
@@ -18,8 +18,9 @@ from itertools import pairwise
 from math import prod
 
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
 from cnnlab.shapes import check_int, receptive_field
 
 POINTS = 3
@@ -64,6 +65,9 @@ traced = borrow("trace_network").traced
 def read_layers(answer):
     if not isinstance(answer, list | tuple) or not 0 < len(answer) <= 100:
         raise Wrong(None, 'The answer should be a list of layers, such as [("relu",), ...].')
+    answer = [
+        ("relu",) if isinstance(layer, str) and layer == "relu" else layer for layer in answer
+    ]
     for layer in answer:
         try:
             kind, *settings = layer
@@ -73,29 +77,50 @@ def read_layers(answer):
             raise Wrong(
                 "not a layer",
                 f'{layer!r} is not a layer. Write ("conv", K, F, S, P), ("pool", F, S), '
-                '("dense", neurons) or ("relu",) with its comma, using whole numbers.',
+                '("dense", neurons) or ("relu",), using whole numbers.',
             ) from None
     return [(kind, *map(int, settings)) for kind, *settings in answer]
 
 
+def windows_of(layers):
+    """Yield (kind, F, S) for each convolution and pooling."""
+    for kind, *settings in layers:
+        if kind in ("conv", "pool"):
+            yield kind, *(settings[1:3] if kind == "conv" else settings)
+
+
 def last_field(layers):
-    """Return the last convolution's receptive field, and reject a layer that breaks a rule."""
-    windows = []
-    field = 0
-    for (kind, *settings), (following, *_) in pairwise(layers):
-        if kind == "conv" and settings[0] < k:
-            raise Wrong("too few filters", f"Each convolution needs {k} filters or more.")
-        if kind == "conv" and following != "relu":
-            raise Wrong("ReLU left out", 'Each convolution must be followed by ("relu",).')
-        if kind != "relu":
-            f, s = settings[1:3] if kind == "conv" else settings
-            if f > 3:
-                raise Wrong("window too large", f"One layer has F = {f}, and the limit is 3.")
-            if s > f:
-                raise Wrong("stride too large", f"One layer has S = {s}, but only F = {f}.")
-            windows.append((f, s))
-            field = receptive_field(windows) if kind == "conv" else field
-    return field
+    """Return the receptive field of the last convolution."""
+    windows = list(windows_of(layers))
+    last = max(i for i, (kind, _, _) in enumerate(windows) if kind == "conv")
+    return receptive_field([(f, s) for _, f, s in windows[: last + 1]])
+
+
+def broken_layer_rules(layers):
+    convolutions = [(layer, after) for layer, after in pairwise(layers) if layer[0] == "conv"]
+    if any(after != ("relu",) for _, after in convolutions):
+        yield Wrong("ReLU left out", 'Each convolution must be followed by ("relu",).', credit=SLIP)
+    if any(layer[1] < k for layer, _ in convolutions):
+        yield Wrong("too few filters", f"Each convolution needs {k} filters or more.", credit=HALF)
+    if any(f > 3 for _, f, _ in windows_of(layers)):
+        yield Wrong("window too large", "One layer has an F above the limit of 3.", credit=HALF)
+    if any(s > f for _, f, s in windows_of(layers)):
+        yield Wrong("stride too large", "One layer has an S above its F.", credit=MOST)
+
+
+def missed_targets(field, parameters, connections):
+    if field < side:
+        yield Wrong(
+            "sees too little",
+            f"Its last convolution sees {field} pixels across. A stride speeds the growth of every later layer.",
+            credit=MOST if field > side / 2 else MISUNDERSTANDING,  # a tiny network is cheap
+        )
+    if parameters > most_parameters:
+        message = f"It has {parameters:,} parameters. How many of them are in the head?"
+        yield Wrong("too many parameters", message, credit=MOST)
+    if connections > most_connections:
+        message = f"It has {connections:,} connections. The early, wide layers do most of the work."
+        yield Wrong("too many connections", message, credit=MOST)
 
 
 def judge(answer, rng):
@@ -109,27 +134,11 @@ def judge(answer, rng):
     try:
         rows = list(steps((1, side, side), layers))
     except ValueError as error:
-        raise Wrong("does not fit", str(error)) from None
+        raise Wrong("does not fit", str(error), credit=MISUNDERSTANDING) from None
     parameters = traced((1, side, side), layers, biases=1)[1]
     connections = sum(prod(out) * (weights + 1) for out, weights in rows if weights)
-    report = (
+    reject_if_any([*broken_layer_rules(layers), *missed_targets(field, parameters, connections)])
+    return (
         f"It has {parameters:,} parameters and {connections:,} connections, "
         f"and its last convolution sees {field} pixels across."
     )
-    if field < side:
-        raise Wrong(
-            "sees too little",
-            f"{report} A stride speeds the growth of every later layer.",
-            credit=MISUNDERSTANDING,
-        )
-    if parameters > most_parameters:
-        raise Wrong(
-            "too many parameters", f"{report} How many of them are in the head?", credit=HALF
-        )
-    if connections > most_connections:
-        raise Wrong(
-            "too many connections",
-            f"{report} The early, wide layers do most of the work.",
-            credit=SLIP,
-        )
-    return report

@@ -5,5 +5,5 @@ and receptive fields. Do it without `summary()`, which you will be writing for y
 """
 
 CONVENTIONS = """
-Shapes are `(C, H, W)`, and as in the chapter a bias counts as a connection.
+Shapes are `(C, H, W)`, and a bias counts as a connection.
 """

@@ -134,3 +134,4 @@ RARER = [
     ),
     common.missing_one({"C1": 26 * k1 * 27**2, "C3": c3 * 9**2}),
 ]
+CREDITS = {"missing +1": HALF}

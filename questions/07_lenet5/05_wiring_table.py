@@ -14,8 +14,9 @@ Any such table will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MOST
 from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
 
 shared = borrow("_shared")
 
@@ -52,13 +53,37 @@ HINTS = [
 ]
 
 
+def broken_rules(grid, parameters, shown):
+    if grid.sum(axis=0).min() < 2:
+        yield Wrong(
+            "nothing to combine", "An output map reads only one input map.", shown, credit=MOST
+        )
+    if np.unique(grid, axis=1).shape[1] < maps:
+        yield Wrong(
+            "twin maps", "Two output maps read just the same input maps.", shown, credit=HALF
+        )
+    if grid.sum(axis=0).max() < n:
+        yield Wrong(
+            "no map sees everything", f"One output map must read all {n}.", shown, credit=MOST
+        )
+    if np.ptp(grid.sum(axis=1)):
+        uses = grid.sum(axis=1).astype(int).tolist()
+        yield Wrong("uneven use", f"The input maps are read {uses} times.", shown, credit=MOST)
+    if parameters > budget:
+        yield Wrong("too many parameters", f"It has {parameters:,} parameters.", shown, credit=MOST)
+
+
 def judge(answer, rng):
     if not isinstance(answer, list | tuple) or len(answer) != maps:
         raise Wrong(None, f"The answer should be a list of {maps} lists, one for each output map.")
     grid = np.zeros((n, maps))
     rows = [as_array(sorted(row) if isinstance(row, set) else row, (None,)) for row in answer]
     if set(np.concatenate(rows)) == set(range(1, n + 1)):
-        raise Wrong("counted from 1", f"The input maps are numbered 0 to {n - 1}, not 1 to {n}.")
+        raise Wrong(
+            "counted from 1",
+            f"The input maps are numbered 0 to {n - 1}, not 1 to {n}.",
+            credit=HALF,
+        )
     for k, inputs in enumerate(rows):
         if not set(inputs) <= set(range(n)) or len(set(inputs)) < len(inputs):
             raise Wrong(
@@ -67,17 +92,7 @@ def judge(answer, rng):
         grid[inputs.astype(int), k] = 1
     shown = {"your table, with a column for each output map": grid}
     parameters = 25 * int(grid.sum()) + maps
-    if grid.sum(axis=0).min() < 2:
-        raise Wrong("nothing to combine", "An output map reads only one input map.", shown)
-    if np.unique(grid, axis=1).shape[1] < maps:
-        raise Wrong("twin maps", "Two output maps read just the same input maps.", shown)
-    if grid.sum(axis=0).max() < n:
-        raise Wrong("no map sees everything", f"One output map must read all {n}.", shown)
-    if np.ptp(grid.sum(axis=1)):
-        uses = grid.sum(axis=1).astype(int).tolist()
-        raise Wrong("uneven use", f"The input maps are read {uses} times.", shown, credit=HALF)
-    if parameters > budget:
-        raise Wrong("too many parameters", f"It has {parameters:,} parameters.", shown, credit=HALF)
+    reject_if_any(broken_rules(grid, parameters, shown))
     return (
         f"It meets every rule, with {parameters} parameters in place of {(25 * n + 1) * maps:,}.",
         shown,

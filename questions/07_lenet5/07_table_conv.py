@@ -98,7 +98,7 @@ MISTAKES = [
         lambda x, t, w, b: wired(
             x, [row[-1:] for row in t], w[np.cumsum(list(map(len, t))) - 1], b
         ),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one kernel for each output",

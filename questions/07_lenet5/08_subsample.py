@@ -18,7 +18,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.ops import avg_pool2d, scaled_tanh
 
@@ -26,6 +26,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def subsample(x, coefficient, bias, size):
@@ -73,7 +74,7 @@ MISTAKES = [
         "This takes each block's mean. Training could make up for that, but the "
         "coefficients that you will be given are meant for its sum.",
         lambda x, c, b, size: subsampled(x, c / size**2, b, size),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "bias multiplied",
@@ -165,6 +166,6 @@ RARER = [
         "squashing applied",
         "This has been through the squashing function. Leave that out.",
         lambda *case: scaled_tanh(subsampled(*case)),
-        credit=HALF,
+        credit=SLIP,
     ),
 ]

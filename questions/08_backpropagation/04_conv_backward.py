@@ -13,7 +13,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops.arrays import Array
 from cnnlab.shapes import output_size
@@ -148,7 +148,7 @@ MISTAKES = axes.mistakes(
             "padding left on",
             "dx has the padded input's shape. The zeros were not part of x: cut them off.",
             lambda g, x, w, s, p: (conv_back(g, bordered(x, p), w, s, (0, 0)).dx, ..., ...),
-            credit=MISUNDERSTANDING,
+            credit=MOST,
         ),
         Mistake(
             "= for +=",
@@ -174,7 +174,7 @@ MISTAKES = axes.mistakes(
             "fails without padding",
             "It is right unless a padding is 0. What does x[0:-0] select?",
             only_when=lambda g, x, w, s, p: 0 in p,
-            credit=MISUNDERSTANDING,
+            credit=MOST,
         ),
         Mistake(
             "fails with padding",
@@ -252,3 +252,4 @@ RARER = [
         ]
     ),
 ]
+CREDITS = {"averaged over the positions": MOST, "stride ignored": HALF}

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.shapes import output_size
 
@@ -144,7 +144,7 @@ MISTAKES = [
         "fails without padding",
         "It is right unless the padding is 0. What does x[0:-0] select?",
         only_when=lambda g, x, f, s, p: p == 0,
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "fails on very negative inputs",
@@ -162,13 +162,13 @@ MISTAKES = [
         "gradient left out",
         "Each winner gets 1. It should get the gradient at its output.",
         lambda g, *rest: routed(g**0, *rest),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "padding left on",
         "dx has the padded input's shape. The border was not part of x: cut it off.",
         lambda g, x, f, s, p: routed(g, bordered(x, (p, p), -np.inf), f, s, 0),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -206,7 +206,7 @@ RARER = [
         "window's corner left out",
         "The winner's row and column are counted inside its window. Add where the window starts.",
         {"top + a, left + b": "a, b"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
@@ -231,7 +231,7 @@ RARER = [
         "smallest for largest",
         "The gradient is going to each window's smallest value.",
         lambda g, x, *rest: routed(g, -x, *rest),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
@@ -254,3 +254,4 @@ RARER = [
         credit=HALF,
     ),
 ]
+CREDITS = {"stride ignored": HALF}

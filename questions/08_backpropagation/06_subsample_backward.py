@@ -22,7 +22,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.ops.arrays import Array
 
@@ -30,6 +30,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def subsample_backward(grad, x, coefficient, size):
@@ -98,7 +99,7 @@ MISTAKES = [
         "mean for sum",
         "dx has been divided by the block's area, but this layer adds its block up.",
         lambda g, x, c, size: (subsample_back(g, x, c / size**2, size).dx, ..., ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     *shared.bias_gradient_slips(credit=HALF),
 ]
@@ -153,14 +154,14 @@ RARER = [
         "mean for sum",
         "dcoefficient uses each block's mean, but this layer adds its block up.",
         {"size).sum(": "size).mean("},
-        credit=HALF,
+        credit=SLIP,
     ),
     *(
         Mistake(
             "averaged, not summed",
             "A shared parameter's gradient is a sum over all its uses.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             part(1, lambda g, *rest: subsample_back(g / g[:, 0].size, *rest)[1]),
@@ -176,3 +177,4 @@ RARER = [
         credit=HALF,
     ),
 ]
+CREDITS = {"bias gradient summed over the wrong axes": SLIP}

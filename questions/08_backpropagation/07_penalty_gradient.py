@@ -65,7 +65,7 @@ MISTAKES = [
         "squashing left out",
         "This is the gradient at the activations. The squashing lies between them and z.",
         at_activations,
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "sum for mean",
@@ -173,7 +173,7 @@ RARER = [
         lambda z, codes, labels: (
             2 * (z - codes[labels]) / len(z) * gain * top / 3 / np.cosh(top * z / 3) ** 2
         ),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "every class counted",

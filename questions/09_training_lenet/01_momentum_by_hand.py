@@ -1,50 +1,31 @@
 """Momentum, by hand
 
-The loss is $L = w^2$, and $w$ starts at 4. With a learning rate of 0.25 and a momentum of 0.5,
+The loss is $L = w^2$, and $w$ starts at <<start>>. With a learning rate of <<lr>> and a momentum of <<momentum>>,
 where is $w$ after each of the first three steps? Give a list of three numbers.
 """
 
+import numpy as np
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.form import borrow, require, vary
+
+shared = borrow("_shared")
 
 POINTS = 1
 DIFFICULTY = 1
-
-ANSWER = [2, 0, -1]
-
-WHY = """
-The gradients are 8, 4 and 0, so the velocities are 8, 8 and 4. After two steps $w$ is at the
-minimum, where plain descent would only have reached 1. But the velocity carries it through and out
-the other side. Momentum buys speed with overshoot.
-"""
-
-HINTS = [
-    "Keep a table with three columns: the gradient 2w, then v, then the new w.",
-    "When the gradient is zero, is the velocity?",
-]
-
-MISTAKES = [
-    Mistake(
-        "momentum left out", "This is plain gradient descent.", [2, 1, 0.5], credit=MISUNDERSTANDING
-    ),
-    Mistake(
-        "stale gradient",
-        "The gradient is found afresh at each step, where w then is.",
-        [2, -1, -4.5],
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "gradient halved",
-        "Only half of each gradient has reached the velocity. Check the derivative of w squared, and that you add all of it.",
-        [3, 1.75, 0.6875],
-        credit=SLIP,
-    ),
-    Mistake("start included", "Give w after each step, and not before.", [4, 2, 0], credit=SLIP),
-]
+VARIES_SINCE = 2
+start = vary(4, [8, 12, 16, 24, 32, -8, -16, -32])
+lr = vary(0.25, [0.125, 0.25, 0.75])
+momentum = vary(0.5, [0.25, 0.5, 0.75])
 
 
-def path(velocity, step=lambda v, old, g: -0.25 * v):
-    w = [4]
+def usual(v, g):
+    return momentum * v + g
+
+
+def path(velocity, step=lambda v, old, g: -lr * v):
+    w = [start]
     v = 0
     for _ in range(3):
         old = v
@@ -53,21 +34,54 @@ def path(velocity, step=lambda v, old, g: -0.25 * v):
     return w[1:]
 
 
-def usual(v, g):
-    return 0.5 * v + g
+ANSWER = path(usual)
+require(lr != momentum and not any(4 * w % 1 for w in ANSWER))  # no finer than quarters
+plain = path(lambda v, g: g)
+before = np.array([start, *ANSWER[:2]])
+gradients = 2 * before
+velocities = (before - ANSWER) / lr
+story = "Each velocity is the momentum times the last one, plus the new gradient."
+if ANSWER[1] == 0:
+    story = f"""After two steps $w$ is at the
+minimum, where plain descent would only have reached {plain[1]:g}. But the velocity carries it through and out
+the other side."""
 
+WHY = """
+The gradients are <<shared.listed(gradients)>>, so the velocities are <<shared.listed(velocities)>>. <<story>> Momentum buys speed with overshoot.
+"""
 
+HINTS = [
+    "Keep a table with three columns: the gradient 2w, then v, then the new w.",
+    "When the gradient is zero, is the velocity?",
+]
+
+MISTAKES = [
+    Mistake("momentum left out", "This is plain gradient descent.", plain, credit=MISUNDERSTANDING),
+    Mistake(
+        "stale gradient",
+        "The gradient is found afresh at each step, where w then is.",
+        path(lambda v, g: usual(v, 2 * start)),
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "gradient halved",
+        "Only half of each gradient has reached the velocity. Check the derivative of w squared, and that you add all of it.",
+        path(lambda v, g: usual(v, g / 2)),
+        credit=SLIP,
+    ),
+    Mistake("start included", "Give w after each step, and not before.", before, credit=SLIP),
+]
 RARER = [
     Mistake(
         "old velocity used",
         "The velocity is updated first, and the step uses the new one.",
-        path(usual, lambda v, old, g: -0.25 * old),
+        path(usual, lambda v, old, g: -lr * old),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "steps uphill",
         "The gradient points uphill, so the step goes against it.",
-        path(usual, lambda v, old, g: 0.25 * v),
+        path(usual, lambda v, old, g: lr * v),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
@@ -79,13 +93,13 @@ RARER = [
     Mistake(
         "momentum on the gradient",
         "The momentum multiplies the old velocity, and not the gradient.",
-        path(lambda v, g: v + 0.5 * g),
+        path(lambda v, g: v + momentum * g),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "rate and momentum exchanged",
         "The momentum multiplies the old velocity, and the learning rate the step.",
-        path(lambda v, g: 0.25 * v + g, lambda v, old, g: -0.5 * v),
+        path(lambda v, g: lr * v + g, lambda v, old, g: -momentum * v),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
@@ -97,22 +111,22 @@ RARER = [
     Mistake(
         "loss for gradient",
         "The velocity collects the derivative of the loss, and not its value.",
-        path(lambda v, g: 0.5 * v + g**2 / 4),
+        path(lambda v, g: usual(v, g**2 / 4)),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "stopped at the minimum",
         "The gradient is 0 at the minimum, but the velocity is not, so w moves on.",
-        [2, 0, 0],
+        path(lambda v, g: usual(v, g) if g else 0),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "velocities for positions",
         "These are the velocities. Give w after each step.",
-        [8, 8, 4],
+        velocities,
         credit=SLIP,
     ),
     Mistake(
-        "start included", "Give w after each step, and not before.", [4, 2, 0, -1], credit=SLIP
+        "start included", "Give w after each step, and not before.", [start, *ANSWER], credit=SLIP
     ),
 ]

@@ -1,35 +1,54 @@
 """Three numbers to know before a run
 
-You have 20,800 pictures of the 26 letters, and hold out a tenth for validation. You will train for
-5 epochs in minibatches of 128, keeping the smaller batch that ends each epoch. Find
+You have <<pictures:,>> pictures of the <<classes>> <<thing>>s, and hold out a tenth for validation. You will train for
+<<epochs>> epochs in minibatches of <<batch>>, keeping the smaller batch that ends each epoch. Find
 
 - the number of `"steps"`;
 - the `"loss"` that you should expect at the first step, if all the scores start near zero;
-- the standard `"deviation"` of the initial weights, by He's rule, in a layer of 32 filters of 3×3
-  on a volume of depth 8.
+- the standard `"deviation"` of the initial weights, by He's rule, in a layer of <<filters>> filters of 3×3
+  on a volume of depth <<depth>>.
 
 Give three decimal places, or let Python do the arithmetic.
 """
 
-from math import log, log2, log10, sqrt
+from math import ceil, floor, log, log2, log10, sqrt
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.form import require, vary
 
 POINTS = 3
 DIFFICULTY = 1
+VARIES_SINCE = 2
+pictures = vary(20_800, range(9000, 40_000, 100))
+classes, thing = vary(
+    (26, "letter"),
+    [(24, "Greek letter"), (33, "Russian letter"), (52, "playing card"), (12, "chess piece")],
+)
+epochs = vary(5, range(3, 9))
+batch = vary(128, [32, 64, 128, 256])
+filters = vary(32, [24, 32, 48, 64])
+depth = vary(8, [3, 4, 6, 12, 16])
+trained = pictures * 9 // 10
+full, left_over = divmod(trained, batch)
+require(left_over)
+each = full + 1
+fan_in = 9 * depth
+fan_out = 9 * filters
+with_validation = pictures / batch
+run_together = epochs * trained / batch
 
-ANSWER = {"steps": 735, "loss": log(26), "deviation": sqrt(2 / 72)}
+ANSWER = {"steps": epochs * each, "loss": log(classes), "deviation": sqrt(2 / fan_in)}
 
 SOLUTION = """
-before_the_run = {"steps": 5 * 147, "loss": np.log(26), "deviation": np.sqrt(2 / (3 * 3 * 8))}
+before_the_run = {"steps": <<epochs>> * <<each>>, "loss": np.log(<<classes>>), "deviation": np.sqrt(2 / (3 * 3 * <<depth>>))}
 """
 
 WHY = r"""
-18,720 pictures make 146 full batches and one of 32. Equal scores give each letter the probability
-$1/26$, so the loss is $\ln 26 = 3.258$. A first loss far above that means a network that is sure of
-itself before it has learned anything. A neuron adds up 72 terms, so the variance is $2/72$, and the
-deviation 0.167. The number of filters does not come into it.
+<<trained:,>> pictures make <<full>> full batches and one of <<left_over>>. Equal scores give each <<thing>> the probability
+$1/<<classes>>$, so the loss is $\ln <<classes>> = <<log(classes):.3f>>$. A first loss far above that means a network that is sure of
+itself before it has learned anything. A neuron adds up <<fan_in>> terms, so the variance is $2/<<fan_in>>$, and the
+deviation <<ANSWER["deviation"]:.3f>>. The number of filters does not come into it.
 """
 
 HINTS = [
@@ -40,17 +59,23 @@ HINTS = [
 TOLERANCE = 4e-3
 MISTAKES = [
     Mistake(
-        "last batch dropped", "The few images left over make a step.", {"steps": 730}, credit=SLIP
+        "last batch dropped",
+        "The few images left over make a step.",
+        {"steps": epochs * full},
+        credit=SLIP,
     ),
     Mistake(
         "validation images trained on",
         "The images that are held out take no part in any step.",
-        {"steps": 815},
+        {"steps": epochs * ceil(with_validation)},
         credit=HALF,
     ),
-    Mistake("one epoch", "That is one pass through the images.", {"steps": 147}, credit=HALF),
+    Mistake("one epoch", "That is one pass through the images.", {"steps": each}, credit=HALF),
     Mistake(
-        "epochs run together", "Each epoch ends in a short batch.", {"steps": 732}, credit=SLIP
+        "epochs run together",
+        "Each epoch ends in a short batch.",
+        {"steps": ceil(run_together)},
+        credit=SLIP,
     ),
     Mistake(
         "ten classes assumed",
@@ -61,19 +86,19 @@ MISTAKES = [
     Mistake(
         "wrong logarithm",
         "The loss uses the natural logarithm, np.log.",
-        {"loss": log10(26)},
+        {"loss": log10(classes)},
         credit=SLIP,
     ),
     Mistake(
         "wrong logarithm",
         "The loss uses the natural logarithm, np.log.",
-        {"loss": log2(26)},
+        {"loss": log2(classes)},
         credit=SLIP,
     ),
     Mistake(
         "variance for deviation",
         "That is the variance, which is the square of the standard deviation.",
-        {"deviation": 2 / 72},
+        {"deviation": 2 / fan_in},
         credit=HALF,
     ),
     Mistake(
@@ -85,13 +110,13 @@ MISTAKES = [
     Mistake(
         "fan-out for fan-in",
         "What counts is how many terms a neuron adds up, not how many filters there are.",
-        {"deviation": sqrt(2 / 288)},
+        {"deviation": sqrt(2 / fan_out)},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "ReLU forgotten",
         "That would suit a linear layer. ReLU silences half of the signal.",
-        {"deviation": sqrt(1 / 72)},
+        {"deviation": sqrt(1 / fan_in)},
         credit=HALF,
     ),
 ]
@@ -103,7 +128,7 @@ RARER = [
             {"deviation": sqrt(2 / n)},
             credit=MISUNDERSTANDING,
         )
-        for n in (32, 360)
+        for n in (filters, fan_in + fan_out)
     ),
     *(
         Mistake(
@@ -112,7 +137,12 @@ RARER = [
             like,
             credit=HALF,
         )
-        for like in [{"steps": 810}, {"steps": 813}, {"steps": 812.5}, {"steps": 812}]
+        for like in [
+            {"steps": epochs * floor(with_validation)},
+            {"steps": ceil(epochs * with_validation)},
+            {"steps": epochs * with_validation},
+            {"steps": floor(epochs * with_validation)},
+        ]
     ),
     *(
         Mistake(
@@ -121,22 +151,22 @@ RARER = [
             like,
             credit=SLIP,
         )
-        for like in [{"steps": 731.25}, {"steps": 731}]
+        for like in [{"steps": run_together}, {"steps": floor(run_together)}]
     ),
     *(
         Mistake("one epoch", "That is one pass through the images.", like, credit=HALF)
-        for like in [{"steps": 146}, {"steps": 163}]
+        for like in [{"steps": full}, {"steps": ceil(with_validation)}]
     ),
     Mistake(
         "probability for loss",
         "That is the probability of each class. The loss is minus its logarithm.",
-        {"loss": 1 / 26},
+        {"loss": 1 / classes},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "sign of the loss",
         "The loss is minus the logarithm of a probability, so it is positive.",
-        {"loss": -log(26)},
+        {"loss": -log(classes)},
         credit=SLIP,
     ),
     Mistake(
@@ -147,13 +177,13 @@ RARER = [
     Mistake(
         "window left out of the count",
         "The fan-in is all the inputs of one neuron: its whole window, in every channel.",
-        {"deviation": sqrt(2 / 8)},
+        {"deviation": sqrt(2 / depth)},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "2 outside the root",
         "He's rule sets the variance, so the 2 is under the square root too.",
-        {"deviation": 2 / sqrt(72)},
+        {"deviation": 2 / sqrt(fan_in)},
         credit=HALF,
     ),
 ]

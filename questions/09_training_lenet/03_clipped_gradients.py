@@ -23,10 +23,11 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def clipped_gradients(grads, limit):
@@ -108,7 +109,7 @@ MISTAKES = [
         "square root left out",
         "This uses the sum of the squares as the length. The length is its square root.",
         lambda grads, limit: [grad * limit / max(limit, length(grads) ** 2) for grad in grads],
-        credit=HALF,
+        credit=SLIP,
     ),
 ]
 RARER = [
@@ -116,13 +117,13 @@ RARER = [
         "shrunk to length 1",
         "A long gradient is shrunk to the length `limit`, and not to 1.",
         {"limit / length if": "1 / length if"},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "scale upside down",
         "A long gradient has been made longer. The scale is the limit over the length.",
         {"limit / length if": "length / limit if"},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "test the wrong way round",
@@ -146,7 +147,7 @@ RARER = [
         "square root left out",
         "The sum of the squares is compared with the limit. The length is its square root.",
         {"length > limit": "length**2 > limit"},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "sizes added, not squares",

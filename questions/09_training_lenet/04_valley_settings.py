@@ -1,25 +1,31 @@
 r"""Get down a narrow valley
 
-The loss $L = \frac{1}{2}(p^2 + 100\,q^2)$ is a valley: steep across, and gentle along its floor.
+The loss $L = \frac{1}{2}(<<factor>>p^2 + <<across>>\,q^2)$ is a valley: steep across, and gentle along its floor.
 Start at $p = q = 1$. Choose a learning rate and a momentum that keep both $|p|$ and $|q|$ at or below
 0.01 after each of the steps 51 to 60.
 
 Any such pair will pass. This valley is narrower than the chapter's, whose settings will not do
-here. You may well want to simulate it in a cell of your own.
+here. You may well want to simulate it.
 """
 
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
+from cnnlab.checks.credit import HALF
+from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 2
+VARIES_SINCE = 2
+scale = vary(1, [2, 3, 4, 5, 6, 10])  # of the whole loss, so that the valley stays as narrow
+factor = "" if scale == 1 else rf"{scale}\,"
+across = 100 * scale
 
-ANSWER = {"lr": 0.03, "momentum": 0.72}
+ANSWER = {"lr": 0.03 / scale, "momentum": 0.72}
 
 WHY = r"""
-With no momentum, each step multiplies $q$ by $1 - 100\,\text{lr}$, so the rate must stay below
-0.02. Then $p$ shrinks by at most 2% a step, and is still above a third after 51. The steepest
+With no momentum, each step multiplies $q$ by $1 - <<across>>\,\text{lr}$, so the rate must stay below
+<<0.02 / scale:.2g>>. Then $p$ shrinks by at most 2% a step, and is still above a third after 51. The steepest
 direction sets the limit, and the gentlest sets the time. Momentum adds up the steady gradients
 along the floor, while those across it change sign and cancel. It can be overdone: the swings shrink
 by no more than a factor of $\sqrt{\text{momentum}}$ a step, which at 0.9 is too slow here.
@@ -27,7 +33,7 @@ by no more than a factor of $\sqrt{\text{momentum}}$ a step, which at 0.9 is too
 
 HINTS = [
     "Write the loop, which is four lines, and plot p and q against the step.",
-    "q stays stable while 100 * lr < 2 * (1 + momentum). Keep a little below that.",
+    "q stays stable while <<across>> * lr < 2 * (1 + momentum). Keep a little below that.",
     "Too little momentum leaves p creeping, and too much leaves both swinging.",
 ]
 
@@ -39,14 +45,17 @@ def judge(answer, rng):
     path = [np.ones(2)]
     velocity = np.zeros(2)
     for _ in range(60):
-        velocity = momentum * velocity + np.array([1, 100]) * path[-1]
+        velocity = momentum * velocity + np.array([scale, across]) * path[-1]
         path.append(path[-1] - lr * velocity)
     gentle, steep = np.abs(path[51:]).max(axis=0)
     report = f"In steps 51 to 60, |p| is at most {gentle:.2g} and |q| at most {steep:.2g}."
     if not steep <= 1:
         raise Wrong("diverges", "q overshoots further at every swing: lr is too large for it.")
+    credit = HALF if max(gentle, steep) <= 0.05 else 0  # for a near miss
     if gentle > 0.01 and np.min(path, axis=0)[0] > 0:
-        raise Wrong("too slow", f"{report} p is still creeping along the valley's floor.")
+        raise Wrong(
+            "too slow", f"{report} p is still creeping along the valley's floor.", credit=credit
+        )
     if max(gentle, steep) > 0.01:
         raise Wrong(
             "still swinging",
@@ -56,5 +65,6 @@ def judge(answer, rng):
                 if momentum > 0.82
                 else "lr is too near its limit, or the momentum does not suit it."
             ),
+            credit=credit,
         )
     return report

@@ -3,7 +3,7 @@ r"""Initialise from the data
 He's rule, a variance of $2 / \text{fan-in}$, is right only on average over the random weights.
 Another way is to measure. Given a batch and some random filters, multiply each filter by a positive
 number and choose its bias, so that its outputs on that batch, over all images and positions, have a
-mean of 0 and an `np.std` of 1.
+mean of 0 and an `np.std` of <<spread>>.
 
 The layer has stride 1 and no padding. You may use `cnnlab.conv2d`.
 """
@@ -12,27 +12,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-import cnnlab
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
 from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.form import vary
 from cnnlab.ops import conv2d
 from cnnlab.ops.arrays import Array
 
 POINTS = 3
 DIFFICULTY = 2
+VARIES_SINCE = 2
+spread = vary(1, [0.25, 0.5, 2, 3])
+in_spreads = "" if spread == 1 else f" / {spread}"
+meaning = "" if spread == 1 else f"Here *deviation* is the measured one divided by {spread}. "
 
 
+SOLUTION = '''
 def calibrated_layer(x, weight):
     """x is (N, C, H, W) and weight is (K, C, FH, FW). Return the new (weight, bias)."""
     z = cnnlab.conv2d(x, weight)
     mean = z.mean(axis=(0, 2, 3))
-    deviation = z.std(axis=(0, 2, 3))
+    deviation = z.std(axis=(0, 2, 3))<<in_spreads>>
     return weight / deviation[:, None, None, None], -mean / deviation
+'''
 
 
 WHY = r"""
-We want $(z - \text{mean}) / \text{deviation}$. A convolution is linear in its filter, so dividing
+<<meaning>>We want $(z - \text{mean}) / \text{deviation}$. A convolution is linear in its filter, so dividing
 the filter divides $z$, and what is left over is the bias. No map can now start dead, since a map
 with a mean of 0 that varies at all is positive somewhere. This holds only until the weights move.
 Chapter 13's batch normalisation does the same at every step.
@@ -40,7 +46,7 @@ Chapter 13's batch normalisation does the same at every step.
 
 HINTS = [
     "Run the layer as it is. Each filter's outputs lie along axes 0, 2 and 3.",
-    "You want (z - mean) / deviation. Which part of that is a weight, and which a bias?",
+    "You want (z - mean) / deviation<<in_spreads.replace('/', '*')>>. Which part of that is a weight, and which a bias?",
 ]
 
 
@@ -51,7 +57,7 @@ class Layer(NamedTuple):
 
 def standardised(x, weight, power=1, axis=(0, 2, 3)):
     z = conv2d(x, weight)
-    scale = np.ones(len(weight)) / z.std(axis) ** power
+    scale = np.ones(len(weight)) * (spread / z.std(axis)) ** power
     return Layer(weight * scale[:, None, None, None], -z.mean((0, 2, 3)) * scale)
 
 
@@ -96,19 +102,19 @@ RARER = [
         "bias left at zero",
         "Scaling alone does not move the mean to 0. The bias has to cancel it.",
         lambda x, w: (..., np.zeros(len(w))),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "weights not scaled",
         "The bias is right, but the filters have their old magnitude.",
         {"weight / deviation[:, None, None, None]": "weight"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "multiplied by the deviation",
-        "To bring the deviation to 1, divide by it.",
+        f"To bring the deviation to {spread}, divide by it.",
         lambda x, w: (standardised(x, w, power=-1).weight, ...),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
@@ -146,7 +152,7 @@ RARER = [
         "first image only",
         "The mean and the deviation are those of the whole batch.",
         lambda x, w: standardised(x[:1], w),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "deviations averaged",
@@ -162,8 +168,8 @@ RARER = [
     ),
     Mistake(
         "weights measured, not outputs",
-        "It is the deviation of each filter's outputs on this batch that must become 1.",
-        lambda x, w: (w / w.std((1, 2, 3), keepdims=True), ...),
+        f"It is the deviation of each filter's outputs on this batch that must become {spread}.",
+        lambda x, w: (spread * w / w.std((1, 2, 3), keepdims=True), ...),
         credit=MISUNDERSTANDING,
     ),
 ]

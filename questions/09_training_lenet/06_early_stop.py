@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP
 
 POINTS = 2
 DIFFICULTY = 2
@@ -93,7 +93,7 @@ MISTAKES = [
         "looks into the future",
         "The best epoch has to be one that was run. Errors after the stop are never seen.",
         lambda errors, patience: (..., int(np.argmin(errors))),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "counted from 1",
@@ -162,7 +162,7 @@ RARER = [
             "best epoch reported as the last",
             "The second result is the epoch with the best error, and not the last one.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"return epoch, best": "return epoch, epoch"},
@@ -179,7 +179,7 @@ RARER = [
         "largest error taken as best",
         "These are errors, so lower is better.",
         {"error < errors": "error > errors"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "never stops",

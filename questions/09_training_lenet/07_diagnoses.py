@@ -4,12 +4,7 @@ Each of these runs of the modern LeNet, on digits, has a different fault.
 
 | run | what you see |
 |:--|:--|
-| a | The very first loss is several hundred. |
-| b | It can learn one batch of 32 perfectly. On the whole training set, the loss settles at 2.30. |
-| c | The first loss is 2.5. A step later it is far higher, and then it settles near 2.3. |
-| d | The first loss is 2.3026, whatever the seed. It cannot learn even one batch, at any learning rate. |
-| e | Training and validation accuracy are both nearly 100%. On new digits from the same source it gets 88%. |
-| f | Training accuracy reaches 100%, while validation accuracy stays at 88%. |
+<<table>>
 
 Give each run the word for its fault:
 
@@ -22,29 +17,42 @@ Give each run the word for its fault:
 """
 
 from cnnlab.checks import Mistake
+from cnnlab.checks.form import vary
 
 POINTS = 3
 DIFFICULTY = 2
+VARIES_SINCE = 2
+SEEN = {
+    "scale": "The very first loss is several hundred.",
+    "labels": "It can learn one batch of 32 perfectly. On the whole training set, the loss settles at 2.30.",
+    "rate": "The first loss is 2.5. A step later it is far higher, and then it settles near 2.3.",
+    "zeros": "The first loss is 2.3026, whatever the seed. It cannot learn even one batch, at any learning rate.",
+    "leak": "Training and validation accuracy are both nearly 100%. On new digits from the same source it gets 88%.",
+    "overfitting": "Training accuracy reaches 100%, while validation accuracy stays at 88%.",
+}
+faults = vary(list(SEEN), lambda rng: rng.permutation(list(SEEN)).tolist())
 
-ANSWER = {"a": "scale", "b": "labels", "c": "rate", "d": "zeros", "e": "leak", "f": "overfitting"}
+ANSWER = dict(zip("abcdef", faults))
+letter = {fault: run for run, fault in ANSWER.items()}
+table = "\n".join(f"| {run} | {SEEN[fault]} |" for run, fault in ANSWER.items())
 
 SOLUTION = """
 diagnoses = {
-    "a": "scale",
-    "b": "labels",
-    "c": "rate",
-    "d": "zeros",
-    "e": "leak",
-    "f": "overfitting",
+    "a": "<<ANSWER["a"]>>",
+    "b": "<<ANSWER["b"]>>",
+    "c": "<<ANSWER["c"]>>",
+    "d": "<<ANSWER["d"]>>",
+    "e": "<<ANSWER["e"]>>",
+    "f": "<<ANSWER["f"]>>",
 }
 """
 
 WHY = r"""
-Ask *when* the trouble shows. Runs a and d are wrong before any step: inputs 255 times too large
+Ask *when* the trouble shows. Runs <<letter["scale"]>> and <<letter["zeros"]>> are wrong before any step: inputs 255 times too large
 give scores 255 times too large, and zero weights give exactly $\ln 10$ and pass no gradient down.
-Run c starts well, so the steps did the harm: they killed its ReLUs. Run b has sound machinery,
-since it can learn a batch by heart, but finds no pattern to learn. Runs e and f are the same
-network. Only f has a validation set that tells the truth.
+Run <<letter["rate"]>> starts well, so the steps did the harm: they killed its ReLUs. Run <<letter["labels"]>> has sound machinery,
+since it can learn a batch by heart, but finds no pattern to learn. Runs <<letter["leak"]>> and <<letter["overfitting"]>> are the same
+network. Only <<letter["overfitting"]>> has a validation set that tells the truth.
 """
 
 HINTS = [
@@ -56,37 +64,37 @@ MISTAKES = [
     Mistake(
         "too early for the rate",
         "The first loss is measured before any step, so no learning rate has touched it.",
-        {"a": "rate"},
+        {letter["scale"]: "rate"},
     ),
     Mistake(
         "one batch was learned",
         "A network with that fault could not have learned even one batch.",
-        {"b": "zeros"},
+        {letter["labels"]: "zeros"},
     ),
     Mistake(
         "training did not succeed",
         "A network that overfits has a low training loss.",
-        {"b": "overfitting"},
+        {letter["labels"]: "overfitting"},
     ),
     Mistake(
         "the start was healthy",
         "That fault would show in the very first loss.",
-        {"c": "scale"},
+        {letter["rate"]: "scale"},
     ),
     Mistake(
         "the rise unexplained",
         "That would keep the loss near 2.3, but would not first send it far above.",
-        {"c": "labels"},
+        {letter["rate"]: "labels"},
     ),
     Mistake(
         "validation fooled",
         "Overfitting alone shows on a sound validation set. Why does this one not show it?",
-        {"e": "overfitting"},
+        {letter["leak"]: "overfitting"},
     ),
     Mistake(
         "validation was honest",
         "That fault would make the validation accuracy look too good.",
-        {"f": "leak"},
+        {letter["overfitting"]: "leak"},
     ),
 ]
 SIGNS = {

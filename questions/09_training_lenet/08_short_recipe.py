@@ -1,8 +1,8 @@
 """Train to a budget
 
 You have one pass over 2,000 digits, and SGD. Choose a learning rate, a momentum and a batch size of
-at least 8, with which the modern LeNet then reads at least 90% of 1,000 other digits. The check
-runs just this, so it takes a moment:
+at least 8, with which the modern LeNet then reads at least 90% of 1,000 other digits. Your settings
+are tried by this code:
 
 ```python
 (images, labels), _ = cnnlab.load_mnist()
@@ -20,6 +20,7 @@ from functools import cache
 
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_fields
+from cnnlab.checks.credit import HALF
 from cnnlab.data.bundled import load_mnist
 
 POINTS = 3
@@ -43,6 +44,7 @@ HINTS = [
 # of the recipe: digits to train on, and the accuracy to reach
 DIGITS = 2000
 TARGET = 0.90
+NEARLY = 0.85
 
 
 @cache
@@ -78,13 +80,18 @@ def judge(answer, rng):
     report = f"After {steps} steps it reads {accuracy:.1%} of the validation digits."
     if accuracy >= TARGET:
         return report
+    credit = HALF if accuracy >= NEARLY else 0
     if steps < 50:
         report += " The same digits could be made to give more steps."
         if 0.01 <= stride <= 1:
-            raise Wrong("too few steps", report)
+            raise Wrong("too few steps", report, credit=credit)
     if stride > 0.5:
         message = f"{report} With this lr and momentum, a steady gradient is multiplied by {stride:.2g}. Make that smaller."
-        raise Wrong("steps too large", message)
+        raise Wrong("steps too large", message, credit=credit)
     if stride < 0.05:
-        raise Wrong("steps too small", f"{report} It has not had time to get far.")
-    raise Wrong(None, f"{report} Change one setting by a factor of two, and see which way it goes.")
+        raise Wrong("steps too small", f"{report} It has not had time to get far.", credit=credit)
+    raise Wrong(
+        None,
+        f"{report} Change one setting by a factor of two, and see which way it goes.",
+        credit=credit,
+    )

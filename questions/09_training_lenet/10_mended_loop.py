@@ -1,7 +1,7 @@
 """Mend a run
 
 A friend has 3,000 digits, read from ten folders, and has written the loop below to train LeNet on
-them. The gradients are right and the optimiser is sensible, yet it learns nothing. Run the cell,
+them. The gradients are right and the optimiser is sensible, yet it learns nothing. Run it,
 and see.
 
 There are two faults, and the first hides the second. Track them down with the chapter's checks.

@@ -1,6 +1,6 @@
 r"""How large are the matrices?
 
-A batch of shape `(32, 3, 40, 56)` meets ten 5×5 filters, with $S = 2$ and $P = 2$. Give the shapes
+A batch of shape `<<n, c, height, width>>` meets <<shared.word(k)>> <<f>>×<<f>> filters, with $S = 2$ and $P = <<p>>$. Give the shapes
 of $W_\text{row}$ and $X_\text{col}$ as tuples, and the `"bytes"` of $X_\text{col}$ at four bytes a number.
 
 Then write the layer the other way, as a dense layer on one unpadded image. How many entries, zeros
@@ -9,30 +9,51 @@ included, does its weight matrix have? Give that number as `"dense"`.
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
-from cnnlab.checks.form import borrow
+from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+VARIES_SINCE = 2
+n = vary(32, [8, 16, 20, 50, 64])
+c = vary(3, [2, 3, 4, 6])
+height = vary(40, range(20, 41, 4))
+width = vary(56, range(44, 65, 4))
+k = vary(10, [6, 8, 12, 16, 20])
+f = vary(5, [5, 7])
+p = f // 2
+patch = c * f * f
+rows = height // 2
+columns = width // 2
+positions = rows * columns
+inputs = c * height * width
 
-ANSWER = {"W_row": (10, 75), "X_col": (75, 17_920), "bytes": 5_376_000, "dense": 37_632_000}
+
+def sized(positions):
+    shape = patch, n * positions
+    return {"X_col": shape, "bytes": 4 * patch * n * positions, "dense": k * positions * inputs}
+
+
+ANSWER = {"W_row": (k, patch), **sized(positions)}
+_, (_, count), memory, dense = ANSWER.values()
+unpadded = sized(shared.size(height, f, 2) * shared.size(width, f, 2))
 
 SOLUTION = """
-patch = 3 * 5 * 5
-positions = 20 * 28
+patch = <<c>> * <<f>> * <<f>>
+positions = <<rows>> * <<columns>>
 matrix_sizes = {
-    "W_row": (10, patch),
-    "X_col": (patch, 32 * positions),
-    "bytes": 4 * patch * 32 * positions,
-    "dense": (10 * positions) * (3 * 40 * 56),
+    "W_row": (<<k>>, patch),
+    "X_col": (patch, <<n>> * positions),
+    "bytes": 4 * patch * <<n>> * positions,
+    "dense": (<<k>> * positions) * (<<c>> * <<height>> * <<width>>),
 }
 """
 
 WHY = r"""
-Each map is 20×28, so $X_\text{col}$ is 75 by 17,920, and takes 5.4 MB. That is 6.25 times the
-input, or $F^2 / S^2$: a stride makes the windows overlap less. The dense matrix has 37,632,000
-entries, to hold 750 different weights.
+Each map is <<rows>>×<<columns>>, so $X_\text{col}$ is <<patch>> by <<count:,>>, and takes <<memory / 1e6:.1f>> MB. That is <<f * f / 4>> times the
+input, or $F^2 / S^2$: a stride makes the windows overlap less. The dense matrix has <<dense:,>>
+entries, to hold <<k * patch:,>> different weights.
 """
 
 HINTS = [
@@ -45,73 +66,67 @@ MISTAKES = [
     Mistake(
         "depth left out of the count",
         "A patch runs through all the channels, and so does a filter.",
-        {"W_row": (10, 25), "X_col": (25, 17_920), "bytes": 1_792_000},
+        {"W_row": (k, f * f), "X_col": (f * f, count), "bytes": memory // c},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "transposed",
         "In W_row a filter is a row, and in X_col a patch is a column.",
-        {"W_row": (75, 10), "X_col": (17_920, 75)},
+        {"W_row": (patch, k), "X_col": (count, patch)},
         credit=SLIP,
     ),
     Mistake(
         "one image",
         "Every image of the batch adds its own columns.",
-        {"X_col": (75, 560), "bytes": 168_000},
+        {"X_col": (patch, positions), "bytes": memory // n},
         credit=HALF,
     ),
-    common.stride_ignored({"X_col": (75, 71_680), "bytes": 21_504_000, "dense": 150_528_000}),
-    common.padding_ignored({"X_col": (75, 14_976), "bytes": 4_492_800}),
+    common.stride_ignored(sized(height * width)),
+    common.padding_ignored({key: unpadded[key] for key in ("X_col", "bytes")}),
     Mistake(
-        "numbers for bytes", "Each number takes four bytes.", {"bytes": 1_344_000}, credit=HALF
+        "numbers for bytes", "Each number takes four bytes.", {"bytes": memory // 4}, credit=HALF
     ),
     Mistake(
         "padding taken as input",
         "The padding is always zero, so the dense layer needs no columns for it.",
-        {"dense": 44_352_000},
+        {"dense": k * positions * c * (height + 2 * p) * (width + 2 * p)},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one filter only",
         "The dense layer has a row for each output of each filter.",
-        {"dense": 3_763_200},
+        {"dense": dense // k},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depth left out of the count",
         "The dense layer has a column for each pixel of each channel.",
-        {"dense": 12_544_000},
+        {"dense": dense // c},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "batch counted",
         "The same matrix serves every image of the batch.",
-        {"dense": 32 * 37_632_000},
+        {"dense": n * dense},
         credit=HALF,
     ),
 ]
-
-
-def sized(positions):
-    return {"X_col": (75, 32 * positions), "bytes": 9600 * positions, "dense": 67_200 * positions}
-
-
 RARER = [
-    common.padding_ignored(sized(18 * 26)),
-    common.missing_one(sized(19 * 27)),
-    common.rounded_up(sized(21 * 29)),
-    common.one_sided_padding(sized(19 * 27)),
-    shared.not_floored(sized(20.5 * 28.5)),
+    common.padding_ignored(unpadded),
+    common.missing_one(sized((rows - 1) * (columns - 1))),
+    common.rounded_up(sized((rows + 1) * (columns + 1))),
+    common.one_sided_padding(sized(shared.size(height + p, f, 2) * shared.size(width + p, f, 2))),
+    shared.not_floored(sized((rows + 0.5) * (columns + 0.5))),
     Mistake(
         "bias given a column",
         "W_row and X_col hold the weights and the patches alone. The bias is added afterwards.",
-        {"W_row": (10, 76), "X_col": (76, 17_920), "bytes": 304 * 17_920},
+        {"W_row": (k, patch + 1), "X_col": (patch + 1, count), "bytes": memory + 4 * count},
         credit=SLIP,
     ),
     Mistake(
         "biases counted",
         "The question asks for the entries of the weight matrix alone.",
-        {"dense": 37_632_000 + 5600},
+        {"dense": dense + k * positions},
         credit=HALF,
     ),
     *(
@@ -121,30 +136,31 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"dense": 5600 * 75}, {"dense": 750}]
+        for like in [{"dense": k * positions * patch}, {"dense": k * patch}]
     ),
     Mistake(
         "not flattened",
         "W_row and X_col are matrices, with two axes each.",
-        {"W_row": (10, 3, 5, 5), "X_col": (32, 75, 560)},
+        {"W_row": (k, c, f, f), "X_col": (n, patch, positions)},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "filters counted",
         "All the filters read the same X_col.",
-        {"X_col": (75, 179_200), "bytes": 53_760_000},
+        {"X_col": (patch, k * count), "bytes": k * memory},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "eight bytes a number",
         "Here a number takes four bytes.",
-        {"bytes": 10_752_000},
+        {"bytes": 2 * memory},
         credit=SLIP,
     ),
     Mistake(
         "bits for bytes",
         "A number takes four bytes, and that is the unit asked for.",
-        {"bytes": 43_008_000},
+        {"bytes": 8 * memory},
         credit=SLIP,
     ),
 ]
+CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": HALF}

@@ -1,36 +1,49 @@
 """Follow the strides
 
 ```python
-a = np.zeros((2, 3, 8, 10), np.float32)
-b = a.transpose(0, 2, 3, 1)
+a = np.zeros(<<a.shape>>, np.float32)
+b = a.transpose<<order>>
 c = a[1, :, ::2, ::-1]
-d = sliding_window_view(a[0, 0], (3, 3))[::2, ::3]
+d = sliding_window_view(a[0, 0], (3, 3))[::<<down>>, ::<<across>>]
 ```
 
 Without running this, give the strides of each array, in bytes, as a tuple.
 """
 
+import numpy as np
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 2
+VARIES_SINCE = 2
+depth = vary(3, [3, 4, 5])
+height = vary(8, [6, 8, 10])
+width = vary(10, [9, 11, 12, 15, 20])
+order = vary((0, 2, 3, 1), [(0, 2, 3, 1), (0, 3, 1, 2), (1, 2, 3, 0), (2, 3, 1, 0)])
+down, across = vary((2, 3), [(2, 3), (3, 2), (2, 4), (3, 4)])
+a = np.zeros((2, depth, height, width), np.float32)
+windows = np.lib.stride_tricks.sliding_window_view(a[0, 0], (3, 3))
+views = {"a": a, "b": a.transpose(order), "c": a[1, :, ::2, ::-1], "d": windows[::down, ::across]}
+image, plane, row, _ = a.strides
 
-ANSWER = {"a": (960, 320, 40, 4), "b": (960, 40, 4, 320), "c": (320, 80, -4), "d": (80, 12, 40, 4)}
+ANSWER = {key: view.strides for key, view in views.items()}
 
 SOLUTION = """
 view_strides = {
-    "a": (3 * 8 * 10 * 4, 8 * 10 * 4, 10 * 4, 4),
-    "b": (960, 40, 4, 320),
-    "c": (320, 2 * 40, -4),
-    "d": (2 * 40, 3 * 4, 40, 4),
+    "a": (<<depth>> * <<height>> * <<width>> * 4, <<height>> * <<width>> * 4, <<width>> * 4, 4),
+    "b": <<ANSWER["b"]>>,
+    "c": (<<plane>>, 2 * <<row>>, -4),
+    "d": (<<down>> * <<row>>, <<across>> * 4, <<row>>, 4),
 }
 """
 
 WHY = """
 All four use the same memory. The transpose reorders the strides of `a`. In `c`, the index removes the
 first stride, the step doubles one, and the reversal makes one negative. `d` is a convolution's
-windows at the stride (2, 3): the first two axes jump from window to window, and the last two move
+windows at the stride <<down, across>>: the first two axes jump from window to window, and the last two move
 inside one. So neither a flipped kernel nor a strided convolution needs a copy before im2col's own.
 """
 
@@ -43,31 +56,26 @@ MISTAKES = [
     Mistake(
         "numbers for bytes",
         "These steps count numbers. Strides count bytes.",
-        {
-            "a": (240, 80, 10, 1),
-            "b": (240, 10, 1, 80),
-            "c": (80, 20, -1),
-            "d": (20, 3, 10, 1),
-        },
+        {key: tuple(n // 4 for n in strides) for key, strides in ANSWER.items()},
         credit=HALF,
     ),
     Mistake(
         "view taken for a copy",
         "These are the strides of a fresh array of that shape. A view moves no number, "
         "so its steps are steps through the memory of a.",
-        {"b": (960, 120, 12, 4), "c": (160, 40, 4), "d": (108, 36, 12, 4)},
+        {key: views[key].copy().strides for key in "bcd"},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "direction lost",
         "The last axis runs backwards through memory, and a stride can say so.",
-        {"c": (320, 80, 4)},
+        {"c": (plane, 2 * row, 4)},
         credit=HALF,
     ),
     Mistake(
         "steps taken inside the window",
         "The slice skips windows. Inside one, the pixels are still neighbours.",
-        {"d": (80, 12, 80, 12)},
+        {"d": 2 * (down * row, across * 4)},
         credit=MISUNDERSTANDING,
     ),
 ]
@@ -81,7 +89,7 @@ RARER = [
     Mistake(
         "shape for strides",
         "That is the shape. A stride is the number of bytes from one entry to the next along an axis.",
-        {"a": (2, 3, 8, 10), "b": (2, 8, 10, 3), "c": (3, 4, 10), "d": (3, 3, 3, 3)},
+        {key: view.shape for key, view in views.items()},
     ),
     Mistake(
         "strides not reordered",
@@ -92,13 +100,13 @@ RARER = [
     Mistake(
         "reordered the wrong way",
         "transpose lists, for each new place, the old axis that goes there.",
-        {"b": (960, 4, 320, 40)},
+        {"b": a.transpose(np.argsort(order)).strides},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "indexed axis kept",
         "A single index removes its axis, and that axis's stride with it.",
-        {"c": (960, 320, 80, -4), "d": (960, 320, 80, 12, 40, 4)},
+        {"c": (image, *ANSWER["c"]), "d": (image, plane, *ANSWER["d"])},
         credit=HALF,
     ),
     *(
@@ -108,18 +116,18 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"c": (320, 40, -4), "d": (40, 4, 40, 4)}, {"c": (320, 40, 4)}]
+        for like in [{"c": (plane, row, -4), "d": windows.strides}, {"c": (plane, row, 4)}]
     ),
     Mistake(
         "step divides",
         "Skipping entries makes the stride longer, and not shorter.",
-        {"c": (320, 20, -4)},
+        {"c": (plane, row // 2, -4)},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "window's axes left out",
         "The view has two axes for the windows' places, and two more inside a window.",
-        {"d": (80, 12)},
+        {"d": ANSWER["d"][:2]},
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -129,12 +137,15 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"d": (40, 4, 80, 12)}, {"d": (120, 8, 40, 4)}]
+        for like in [
+            {"d": (row, 4, down * row, across * 4)},
+            {"d": (across * row, down * 4, row, 4)},
+        ]
     ),
     Mistake(
         "window taken for a copy",
         "Inside a window, the next row is still a whole row of a further on.",
-        {"d": (80, 12, 12, 4)},
+        {"d": (down * row, across * 4, 12, 4)},
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -144,12 +155,12 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"a": (4, 8, 24, 192)}, {"a": (4, 40, 320, 960)}]
+        for like in [{"a": np.asfortranarray(a).strides}, {"a": a.strides[::-1]}]
     ),
     Mistake(
         "own length included",
         "An axis's stride is the size of all that follows it, without its own length.",
-        {"a": (1920, 960, 320, 40)},
+        {"a": (2 * image, image, plane, row)},
         credit=MISUNDERSTANDING,
     ),
 ]

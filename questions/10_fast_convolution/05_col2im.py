@@ -22,7 +22,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.shapes import output_size
 
@@ -30,6 +30,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 3
+REPAIR = True
 
 
 def col2im(columns, shape, f, stride):
@@ -118,7 +119,7 @@ RARER = [
         "row length wrong",
         "A step down a flattened plane skips one whole row. Is a row as long as the height, or as the width?",
         {"* width + (j": "* height + (j"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "both bugs remain",
@@ -129,13 +130,13 @@ RARER = [
         "copies averaged",
         "Raising a pixel raises all its copies, so their effects add. Nothing is divided.",
         lambda columns, *rest: gathered(columns, *rest) / gathered(columns**0, *rest).clip(1),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "patch read by columns",
         "A column lists its patch row by row.",
         {"a, b = np": "b, a = np"},
-        credit=HALF,
+        credit=SLIP,
     ),
     common.axes_swapped(
         {
@@ -146,6 +147,7 @@ RARER = [
         "unread pixels left off",
         "np.bincount stops at the largest index that it meets. Give it a minlength.",
         {"np.add.at(dx, pixel, columns)": "dx = np.bincount(pixel.ravel(), columns.ravel())"},
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
 ]
+CREDITS = {"stride ignored": HALF}

@@ -24,7 +24,7 @@ import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
 from cnnlab.checks.compare import same
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 
 POINTS = 3
 DIFFICULTY = 3
@@ -72,7 +72,10 @@ def judge(answer, rng):
         if not same(wanted[output], terms[output]):
             found = [f"{n:+g} w{a} x{i}" for (a, i), n in np.ndenumerate(terms[output]) if n]
             message = f"Multiplied out, your z{output} is {' '.join(found) or 0}."
-            raise Wrong("terms do not cancel", message)
+            # With three products, one right output shows some of the idea.
+            is_partly_right = len(x) == 3 and same(wanted[1 - output], terms[1 - output])
+            credit = MISUNDERSTANDING if is_partly_right else 0
+            raise Wrong("terms do not cancel", message, credit=credit)
     if len(x) > 3:
         raise Wrong("too many products", f"It is right, but takes {len(x)} products. Three do.")
     return "Both outputs are right for every x and w, with three products in place of four."

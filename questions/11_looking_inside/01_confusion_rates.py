@@ -4,9 +4,9 @@ A network sorts drawings into three classes. On 100 test images it gives:
 
 | | called circle | called square | called star |
 |:--|--:|--:|--:|
-| **circle** | 72 | 6 | 2 |
-| **square** | 3 | 9 | 3 |
-| **star** | 0 | 1 | 4 |
+| **circle** | <<joined(table[0], "|")>> |
+| **square** | <<joined(table[1], "|")>> |
+| **star** | <<joined(table[2], "|")>> |
 
 Give each of these as a fraction from 0 to 1, such as `2 / 3`, or as a decimal that is right to three places:
 
@@ -16,27 +16,49 @@ Give each of these as a fraction from 0 to 1, such as `2 / 3`, or as a decimal t
 - `"balanced"`: the accuracy to expect in use, where the three classes will be equally common.
 """
 
+import numpy as np
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import DETAIL, MISUNDERSTANDING
+from cnnlab.checks.form import require, vary, vary_each
 
 POINTS = 2
 DIFFICULTY = 1
+VARIES_SINCE = 2
+totals = np.array(vary([80, 15, 5], [[80, 12, 8], [75, 15, 10], [70, 20, 10], [72, 16, 12]]))
+table = vary_each([[0, 6, 2], [3, 0, 3], [0, 1, 0]], range(7))
+np.fill_diagonal(table, 0)
+np.fill_diagonal(table, totals - table.sum(axis=1))
+right = table.diagonal()
+recalls = right / totals
+require(recalls.min() > 0.5)
+precisions = right / table.sum(axis=0)
+accuracy = right.sum() / 100
+found = recalls[1]
+trusted = precisions[1]
+balanced = recalls.mean()
+require(accuracy - balanced > 0.05 and abs(found - trusted) > 0.02 and max(found, trusted) < 1)
 
-ANSWER = {"accuracy": 0.85, "found": 9 / 15, "trusted": 9 / 16, "balanced": 23 / 30}
+
+def joined(numbers, sign):
+    return f" {sign} ".join(map(str, numbers))
+
+
+ANSWER = {"accuracy": accuracy, "found": found, "trusted": trusted, "balanced": balanced}
 
 SOLUTION = """
 confusion_rates = {
-    "accuracy": (72 + 9 + 4) / 100,
-    "found": 9 / (3 + 9 + 3),
-    "trusted": 9 / (6 + 9 + 1),
-    "balanced": (72 / 80 + 9 / 15 + 4 / 5) / 3,
+    "accuracy": (<<joined(right, "+")>>) / 100,
+    "found": <<right[1]>> / (<<joined(table[1], "+")>>),
+    "trusted": <<right[1]>> / (<<joined(table[:, 1], "+")>>),
+    "balanced": (<<joined(map("{} / {}".format, right, totals), "+")>>) / 3,
 }
 """
 
 WHY = """
 Recall divides by a row's total, and precision by a column's.
-The 85% is mostly a score on circles: answering "circle" every time would earn 80%.
-With equal classes the same network gets 77%, although nothing about it has changed. A new mixture
+The <<accuracy:.0%>> is mostly a score on circles: answering "circle" every time would earn <<totals[0]>>%.
+With equal classes the same network gets <<balanced:.0%>>, although nothing about it has changed. A new mixture
 of classes is a distribution shift too.
 """
 
@@ -51,31 +73,31 @@ MISTAKES = [
         "rows and columns swapped",
         "A row holds the images that truly are of one class. A column holds those that "
         "were called by one name.",
-        {"found": 9 / 16, "trusted": 9 / 15, "balanced": (72 / 75 + 9 / 16 + 4 / 9) / 3},
+        {"found": trusted, "trusted": found, "balanced": precisions.mean()},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "divided by all the images",
         "The question is about some of the images only. Divide by the number of those.",
-        {"found": 0.09, "trusted": 0.09},
+        {"found": right[1] / 100, "trusted": right[1] / 100},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "mixture ignored",
         "The network is better at circles, and there will be fewer of them.",
-        {"balanced": 0.85},
+        {"balanced": accuracy},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "per cent for a fraction",
         "Give a fraction from 0 to 1.",
-        {"accuracy": 85, "found": 60, "trusted": 56.25, "balanced": 230 / 3},
+        {key: 100 * rate for key, rate in ANSWER.items()},
         credit=DETAIL,
     ),
     Mistake(
         "too few digits",
         "That is close. Give three decimal places, or a fraction.",
-        {"trusted": 0.56, "balanced": 0.77},
+        {"trusted": round(trusted, 2), "balanced": round(balanced, 2)},
         credit=DETAIL,
     ),
 ]
@@ -83,7 +105,7 @@ RARER = [
     Mistake(
         "error for accuracy",
         "That is the share that is wrong.",
-        {"accuracy": 0.15, "found": 0.4, "trusted": 7 / 16, "balanced": 7 / 30},
+        {key: 1 - rate for key, rate in ANSWER.items()},
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -93,30 +115,30 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"found": 0.9, "trusted": 0.96}, {"found": 0.8, "trusted": 4 / 9}]
+        for like in [{"found": recalls[k], "trusted": precisions[k]} for k in (0, 2)]
     ),
     Mistake(
         "right ones left out of the total",
         "The total includes the squares that were called squares.",
-        {"found": 9 / 6, "trusted": 9 / 7},
+        {"found": found / (1 - found), "trusted": trusted / (1 - trusted)},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "classes counted equally",
         "Accuracy on these test images counts each image once, whatever its class.",
-        {"accuracy": 23 / 30},
+        {"accuracy": balanced},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one class only",
         "The accuracy counts the whole diagonal.",
-        {"accuracy": 0.72},
+        {"accuracy": right[0] / 100},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "rates not averaged",
         "Each class has a third of the images, so take the mean of the three rates.",
-        {"balanced": 2.3},
+        {"balanced": 3 * balanced},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
@@ -127,7 +149,7 @@ RARER = [
     Mistake(
         "found and trusted averaged",
         "The balanced accuracy is the mean of the three classes' rates of being found.",
-        {"balanced": (9 / 15 + 9 / 16) / 2},
+        {"balanced": (found + trusted) / 2},
         credit=MISUNDERSTANDING,
     ),
 ]

@@ -1,32 +1,64 @@
 r"""Saliency, by hand
 
-A tiny network convolves a signal with the kernel $(2, -1)$, applies ReLU, max-pools in pairs, and
+A tiny network convolves a signal with the kernel $<<kernel>>$, applies ReLU, max-pools in pairs, and
 gives three scores by the dense layer
 
 $$
-w = \begin{pmatrix} 1 & 2 \\ 2 & -1 \\ -1 & 3 \end{pmatrix}.
+w = <<w>>.
 $$
 
-There are no biases. The signal is $x = (3, 1, 0, 2, 1)$, and its true class is the first. Give the
+There are no biases. The signal is $x = <<x>>$, and its true class is the first. Give the
 gradient of the margin with respect to $x$, as a list.
 """
 
+import numpy as np
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
-from cnnlab.checks.form import borrow
+from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+VARIES_SINCE = 2
+kernel = np.array(vary((2, -1), [(2, -1), (-1, 2), (3, -1), (1, -2), (3, -2)]))
+x = vary_each([3, 1, 0, 2, 1], range(5))
+z = np.correlate(x, kernel)
+pairs = z.reshape(2, 2)
+pooled = pairs.max(axis=1)
+require(pooled.min() > 0 and (pairs[:, 0] != pairs[:, 1]).all() and (z < 0).sum() == 1 and z.all())
+w = vary_each([[1, 2], [2, -1], [-1, 3]], [-2, -1, 1, 2, 3])
+scores = w @ pooled
+require(scores[0] > scores[1:].max() and scores[1] != scores[2])
+rival, other = (1, 2) if scores[1] > scores[2] else (2, 1)
+grad = w[0] - w[rival]
+require(grad.all())
+winners = pairs.argmax(axis=1) + [0, 2]
+places = [["first", "second", "third", "last"][winner] for winner in winners]
 
-ANSWER = [-2, 1, 0, 6, -3]
+
+def routed(grad, winners=winners):
+    """Return the gradient at z."""
+    dz = np.zeros(4)
+    dz[winners] = grad
+    return dz
+
+
+def back(dz):
+    return np.convolve(dz, kernel)
+
+
+dx = back(routed(grad))
+ANSWER = dx.astype(int).tolist()
+terms = " + ".join(f"{term:g}" for term in dx * x if term).replace("+ -", "- ")
+to_all = grad.repeat(2)
 
 WHY = """
-The convolution gives $(5, 2, -2, 3)$, the pooling $(5, 3)$, and the scores are $(11, 7, 4)$. The
-rival is the second class, so the gradient at the pooled values is $(1, 2) - (2, -1) = (-1, 3)$. It
-goes back to the first and the last output of the convolution, and each lays a scaled kernel on its
-window. Gradient × input adds up to $-6 + 1 + 12 - 3 = 4$, which is the margin: with no biases it
+The convolution gives $<<z>>$, the pooling $<<pooled>>$, and the scores are $<<scores>>$. The
+rival is the <<shared.ordinal(rival)>> class, so the gradient at the pooled values is $<<w[0]>> - <<w[rival]>> = <<grad>>$. It
+goes back to the <<places[0]>> and the <<places[1]>> output of the convolution, and each lays a scaled kernel on its
+window. Gradient × input adds up to $<<terms>> = <<dx @ x>>$, which is the margin: with no biases it
 always does.
 """
 
@@ -39,15 +71,20 @@ MISTAKES = [
     Mistake(
         "score for margin",
         "This is the gradient of the true class's score. The rival's counts against it.",
-        [2, -1, 0, 4, -2],
+        back(routed(w[0])),
         credit=MISUNDERSTANDING,
     ),
-    Mistake("wrong rival", "The rival is the best of the others.", [4, -2, 0, -2, 1], credit=HALF),
-    shared.flipped_kernel([1, -2, 0, -3, 6]),
+    Mistake(
+        "wrong rival",
+        "The rival is the best of the others.",
+        back(routed(w[0] - w[other])),
+        credit=HALF,
+    ),
+    shared.flipped_kernel(np.convolve(routed(grad), kernel[::-1])),
     Mistake(
         "pooling passed to all",
         "Max pooling sends the gradient back to the winner of each pair alone.",
-        [-2, -1, 1, 6, -3],
+        back(to_all * (z > 0)),
         credit=MISUNDERSTANDING,
     ),
 ]
@@ -55,13 +92,13 @@ RARER = [
     Mistake(
         "margin reversed",
         "The margin is the true class's score minus the rival's, and not the other way round.",
-        [2, -1, 0, -6, 3],
+        -dx,
         credit=SLIP,
     ),
     Mistake(
         "rival added",
         "The rival's score counts against the margin, so its row is subtracted.",
-        [6, -3, 0, 2, -1],
+        back(routed(w[0] + w[rival])),
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -71,7 +108,7 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [[0, 0, 0, 0, 0], [1, -0.5, 0, 2, -1]]
+        for like in [back(routed(w[0] - rivals)) for rivals in (w[1:].sum(0), w[1:].mean(0))]
     ),
     *(
         Mistake(
@@ -80,7 +117,7 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [[-2, -1, 7, 3, -3], [-1, -0.5, 3.5, 1.5, -1.5], [-1, -0.5, 0.5, 3, -1.5]]
+        for like in [back(to_all), back(to_all / 2), back(to_all / 2 * (z > 0))]
     ),
     *(
         Mistake(
@@ -89,7 +126,7 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [[-2, 1, 6, -3, 0], [0, -2, 1, 6, -3]]
+        for like in [back(routed(grad, winners ^ swapped)) for swapped in ([0, 1], [1, 0])]
     ),
     *(
         Mistake(
@@ -98,18 +135,18 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [[-1, 0, 0, 3], [-1, 0, 0, 3, 0], [-1, 3]]
+        for like in [routed(grad), [*routed(grad), 0], grad]
     ),
     Mistake(
         "multiplied by the input",
         "That is gradient × input. The question asks for the gradient alone.",
-        [-6, 1, 0, 12, -3],
+        dx * x,
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "ReLU applied to the gradient",
         "Going backwards, ReLU looks at the sign of z, and not at that of the gradient.",
-        [0, 0, 0, 6, -3],
+        back(routed(grad.clip(0))),
         credit=MISUNDERSTANDING,
     ),
 ]

@@ -19,7 +19,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.shapes import output_size
 
@@ -27,6 +27,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def top_patch(image, feature_map, field, jump, padding):
@@ -78,7 +79,7 @@ MISTAKES = [
         "largest magnitude",
         "This is the patch of the output that is furthest from zero, not of the largest.",
         lambda image, z, *rest: patch(image, np.abs(z), *rest),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "fails with padding",
@@ -146,7 +147,7 @@ RARER = [
         "padding that is not zeros",
         "The edge has been repeated into the padding, which should hold zeros.",
         {"padding)[": "padding, 'edge')["},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "jump ignored",
@@ -158,7 +159,8 @@ RARER = [
         "tie given to the last",
         "Of several neurons with the largest output, the first is wanted.",
         {"feature_map.argmax()": "feature_map.size - 1 - np.flip(feature_map).argmax()"},
-        credit=HALF,
+        credit=SLIP,
     ),
     common.axes_swapped({"i, j = ": "j, i = "}, credit=HALF),
 ]
+CREDITS = {"height and width swapped": SLIP}

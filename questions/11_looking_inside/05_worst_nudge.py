@@ -1,10 +1,10 @@
 """The worst small change
 
 For a linear classifier with two classes, the saliency map is exact for changes of any size.
-`slopes` is that map: the margin's derivative for each pixel. Multiply each pixel's change by its
+`derivatives` is that map: the margin's derivative for each pixel. Multiply each pixel's change by its
 derivative, and add up: that is the change in the margin.
 
-You may change *every* pixel by up to `step`, so long as it stays between 0 and 1. Return the image
+You may change *every* pixel by up to `step`, so long as it stays between <<low>> and <<high>>. Return the image
 whose margin is the lowest possible. Leave alone any pixel that makes no difference.
 """
 
@@ -13,14 +13,19 @@ import numpy as np
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 2
+VARIES_SINCE = 2
+low, high = vary((0, 1), [(-1, 1), (0, 255), (-0.5, 0.5), (-2, 2)])
 
 
-def worst_nudge(image, slopes, step):
-    """image and slopes are (H, W), and step is a positive number. Return (H, W)."""
-    return np.clip(image - step * np.sign(slopes), 0, 1)
+SOLUTION = '''
+def worst_nudge(image, derivatives, step):
+    """image and derivatives are (H, W), and step is a positive number. Return (H, W)."""
+    return np.clip(image - step * np.sign(derivatives), <<low>>, <<high>>)
+'''
 
 
 WHY = """
@@ -37,15 +42,20 @@ HINTS = [
 ]
 
 
-def nudged(image, slopes, step):
-    return np.clip(image - step * np.sign(slopes), 0, 1)
+def nudged(image, derivatives, step):
+    return np.clip(image - step * np.sign(derivatives), low, high)
 
 
-def cases(rng):
+def unit_cases(rng):
     yield np.array([[0.0, 0.5, 1], [0.5, 0.9, 0.5]]), np.array([[2.0, -3, -1], [0, 4, 0.5]]), 0.25
     yield np.full((2, 4), 0.5), np.array([[1e-3, -1e-3, 0.1, -0.1], [1, -1, 5, -5]]), 0.2
     for shape, step in [((3, 3), 0.1), ((3, 5), 0.3), ((6, 4), 0.05)]:
         yield (reals(rng, *shape) / 2 + 0.5).clip(0, 1), reals(rng, *shape).round(1), step
+
+
+def cases(rng):
+    for image, derivatives, step in unit_cases(rng):
+        yield low + (high - low) * image, derivatives, (high - low) * step
 
 
 reference = nudged
@@ -53,47 +63,49 @@ MISTAKES = [
     Mistake(
         "uphill",
         "This raises the margin as far as it can. A gradient points uphill.",
-        lambda x, slopes, step: nudged(x, -slopes, step),
-        credit=MISUNDERSTANDING,
+        lambda x, derivatives, step: nudged(x, -derivatives, step),
+        credit=HALF,
     ),
     Mistake(
         "not clipped",
-        "Some pixels have left the range from 0 to 1.",
-        lambda x, slopes, step: x - step * np.sign(slopes),
+        f"Some pixels have left the range from {low} to {high}.",
+        lambda x, derivatives, step: x - step * np.sign(derivatives),
         credit=HALF,
     ),
     Mistake(
         "step scaled by the derivative",
         "That is a step of gradient descent. Here each pixel has the same allowance, and "
         "nothing is saved by leaving part of it unused.",
-        lambda x, slopes, step: np.clip(x - step * slopes, 0, 1),
+        lambda x, derivatives, step: np.clip(x - step * derivatives, low, high),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "not clipped",
-        "Some pixels have gone above 1.",
-        lambda x, slopes, step: np.maximum(x - step * np.sign(slopes), 0),
+        f"Some pixels have gone above {high}.",
+        lambda x, derivatives, step: np.maximum(x - step * np.sign(derivatives), low),
         credit=HALF,
     ),
     Mistake(
         "idle pixels changed",
         "A pixel whose derivative is 0 makes no difference, and should be left alone.",
-        lambda x, slopes, step: nudged(x, np.where(slopes > 0, 1, -1), step),
+        lambda x, derivatives, step: nudged(x, np.where(derivatives > 0, 1, -1), step),
         credit=SLIP,
     ),
 ]
 RARER = [
     *(
-        Mistake("not clipped", "Some pixels have gone below 0.", like, credit=HALF)
+        Mistake("not clipped", f"Some pixels have gone below {low}.", like, credit=HALF)
         for like in [
-            lambda x, slopes, step: np.minimum(x - step * np.sign(slopes), 1),
-            lambda x, slopes, step: np.clip(x - step * np.sign(slopes), -1, 1),
+            lambda x, derivatives, step: np.minimum(x - step * np.sign(derivatives), high),
+            lambda x, derivatives, step: np.clip(
+                x - step * np.sign(derivatives), 2 * low - high, high
+            ),
         ]
     ),
     Mistake(
         "idle pixels changed",
         "A pixel whose derivative is 0 makes no difference, and should be left alone.",
-        lambda x, slopes, step: nudged(x, np.where(slopes < 0, -1, 1), step),
+        lambda x, derivatives, step: nudged(x, np.where(derivatives < 0, -1, 1), step),
         credit=SLIP,
     ),
     *(
@@ -101,11 +113,11 @@ RARER = [
             "pixels moved one way only",
             "A pixel with a positive derivative goes down, and one with a negative derivative goes up.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
-            lambda x, slopes, step: nudged(x, np.maximum(slopes, 0), step),
-            lambda x, slopes, step: nudged(x, np.minimum(slopes, 0), step),
+            lambda x, derivatives, step: nudged(x, np.maximum(derivatives, 0), step),
+            lambda x, derivatives, step: nudged(x, np.minimum(derivatives, 0), step),
         ]
     ),
     *(
@@ -116,23 +128,23 @@ RARER = [
             credit=MISUNDERSTANDING,
         )
         for like in [
-            {"np.sign(slopes)": "slopes / abs(slopes).max()"},
-            {"np.sign(slopes)": "slopes / np.linalg.norm(slopes)"},
-            {"np.sign(slopes)": "slopes"},
-            {"step * np.sign(slopes)": "np.clip(slopes, -step, step)"},
+            {"np.sign(derivatives)": "derivatives / abs(derivatives).max()"},
+            {"np.sign(derivatives)": "derivatives / np.linalg.norm(derivatives)"},
+            {"np.sign(derivatives)": "derivatives"},
+            {"step * np.sign(derivatives)": "np.clip(derivatives, -step, step)"},
         ]
     ),
     *(
         Mistake("change for image", "That is the change alone. Return the changed image.", like)
         for like in [
             lambda x, *rest: nudged(x, *rest) - x,
-            lambda x, slopes, step: -step * np.sign(slopes),
+            lambda x, derivatives, step: -step * np.sign(derivatives),
         ]
     ),
     Mistake(
         "step ignored",
         "A pixel may change by `step` at most.",
-        lambda x, slopes, step: nudged(x, slopes, 1),
+        lambda x, derivatives, step: nudged(x, derivatives, high - low),
         credit=MISUNDERSTANDING,
     ),
 ]

@@ -11,7 +11,7 @@ lets it keep, or 0 if no threshold will do.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP
 
 POINTS = 3
 DIFFICULTY = 2
@@ -136,7 +136,7 @@ RARER = [
             "least confident kept",
             "The network keeps the cases at or above the threshold, so start from the most confident.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {">= threshold": "<= threshold", "np.sort(confidence)": "np.sort(confidence)[::-1]"},
@@ -148,7 +148,7 @@ RARER = [
             "first threshold that will do",
             "This returns at the first threshold that meets the target. Another may keep more.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"np.sort(confidence)": "np.sort(confidence)[::-1]"},
@@ -177,7 +177,7 @@ RARER = [
         "accuracy over all the cases",
         "The accuracy is that of the kept cases, so divide by their number.",
         {"kept.mean()": "kept.sum() / len(correct)"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "target used as the threshold",

@@ -1,39 +1,76 @@
-"""Four ways from 32 channels to 64
+"""Four ways from <<c>> channels to <<k>>
 
-Each of these takes a volume of depth 32 to one of depth 64, with a receptive field of 3×3. Count
+Each of these takes a volume of depth <<c>> to one of depth <<k>>, with a receptive field of 3×3. Count
 the parameters of each. Every filter has a bias.
 
 - `"ordinary"`: one 3×3 convolution;
-- `"grouped"`: the same, in 4 groups;
+- `"grouped"`: the same, in <<groups>> groups;
 - `"separable"`: a depthwise 3×3 convolution, with one filter a channel, and then a 1×1 convolution;
-- `"bottleneck"`: a 1×1 convolution down to 8 channels, a 3×3 that keeps 8, and a 1×1 up to 64.
+- `"bottleneck"`: a 1×1 convolution down to <<neck>> channels, a 3×3 that keeps <<neck>>, and a 1×1 up to <<k>>.
 """
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
-from cnnlab.checks.form import borrow
+from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+VARIES_SINCE = 2
+c = vary(32, [16, 24, 40, 48, 64])
+k = vary(64, [72, 80, 96, 128])
+groups = vary(4, [2, 4, 8])
+neck = vary(8, [4, 6, 10, 12])
+share, unseen = {
+    2: ("half", "half"),
+    4: ("a quarter", "three quarters"),
+    8: ("an eighth", "seven eighths"),
+}[groups]
 
-ANSWER = {"ordinary": 18_496, "grouped": 4672, "separable": 2432, "bottleneck": 1424}
+
+def layer(f, depth, filters):
+    return (f * f * depth + 1) * filters
+
+
+read = c // groups
+ordinary = layer(3, c, k)
+grouped = layer(3, read, k)
+depthwise = layer(3, 1, c)
+mixing = layer(1, c, k)
+separable = depthwise + mixing
+down = layer(1, c, neck)
+middle = layer(3, neck, neck)
+up = layer(1, neck, k)
+bottleneck = down + middle + up
+
+ANSWER = {
+    "ordinary": ordinary,
+    "grouped": grouped,
+    "separable": separable,
+    "bottleneck": bottleneck,
+}
+unbiased = {
+    "ordinary": ordinary - k,
+    "grouped": grouped - k,
+    "separable": separable - c - k,
+    "bottleneck": bottleneck - 2 * neck - k,
+}
 
 SOLUTION = """
 cheaper_layers = {
-    "ordinary": (9 * 32 + 1) * 64,
-    "grouped": (9 * 8 + 1) * 64,
-    "separable": (9 + 1) * 32 + (32 + 1) * 64,
-    "bottleneck": (32 + 1) * 8 + (9 * 8 + 1) * 8 + (8 + 1) * 64,
+    "ordinary": (9 * <<c>> + 1) * <<k>>,
+    "grouped": (9 * <<read>> + 1) * <<k>>,
+    "separable": (9 + 1) * <<c>> + (<<c>> + 1) * <<k>>,
+    "bottleneck": (<<c>> + 1) * <<neck>> + (9 * <<neck>> + 1) * <<neck>> + (<<neck>> + 1) * <<k>>,
 }
 """
 
 WHY = """
-They are 18,496, 4,672, 2,432 and 1,424. Each saving gives something up. A grouped output never sees
-three quarters of the channels. The separable pair looks for only one spatial pattern in each
-channel, and spends 87% of its parameters on mixing them. The bottleneck squeezes everything through
-8 numbers at each position.
+They are <<ordinary:,>>, <<grouped:,>>, <<separable:,>> and <<bottleneck:,>>. Each saving gives something up. A grouped output never sees
+<<unseen>> of the channels. The separable pair looks for only one spatial pattern in each
+channel, and spends <<mixing / separable:.0%>> of its parameters on mixing them. The bottleneck squeezes everything through
+<<neck>> numbers at each position.
 """
 
 HINTS = [
@@ -42,31 +79,29 @@ HINTS = [
 ]
 
 MISTAKES = [
-    shared.bias_not_counted(
-        {"ordinary": 18_432, "grouped": 4608, "separable": 2336, "bottleneck": 1344}
-    ),
+    shared.bias_not_counted(unbiased),
     Mistake(
         "biases divided too",
         "Grouping makes each filter shallower, but there are as many filters as before.",
-        {"grouped": 4624},
+        {"grouped": ordinary // groups},
         credit=HALF,
     ),
     Mistake(
         "one group only",
-        "That is one of the four groups.",
-        {"grouped": 1168},
+        f"That is one of the {shared.word(groups)} groups.",
+        {"grouped": grouped // groups},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "mixing left out",
         "That is the depthwise layer alone, which cannot change the depth.",
-        {"separable": 320},
+        {"separable": depthwise},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depthwise filters too deep",
         "A depthwise filter reads one channel.",
-        {"separable": 11_360},
+        {"separable": layer(3, c, c) + mixing},
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -77,40 +112,44 @@ MISTAKES = [
             credit=SLIP,
         )
         for like in [
-            {"separable": 2432 - 32, "bottleneck": 1424 - 8},
-            {"separable": 2432 - 64, "bottleneck": 1424 - 64},
+            {"separable": separable - c, "bottleneck": bottleneck - neck},
+            {"separable": separable - k, "bottleneck": bottleneck - k},
         ]
     ),
 ]
 RARER = [
-    shared.bias_per_kernel({"ordinary": 10 * 32 * 64, "grouped": 10 * 8 * 64}),
+    shared.bias_per_kernel({"ordinary": 10 * c * k, "grouped": 10 * read * k}),
     shared.one_bias_a_layer(
-        {"ordinary": 18_433, "grouped": 4609, "separable": 2338, "bottleneck": 1347}
+        {key: count + layers for (key, count), layers in zip(unbiased.items(), [1, 1, 2, 3])}
     ),
-    shared.side_for_area({"ordinary": 97 * 64, "grouped": 25 * 64}),
-    shared.depth_not_counted({"ordinary": 640}),
+    shared.side_for_area({"ordinary": (3 * c + 1) * k, "grouped": (3 * read + 1) * k}),
+    shared.depth_not_counted({"ordinary": 10 * k}),
     *(
         Mistake(
             "groups ignored",
-            "In 4 groups, a filter reads only a quarter of the channels.",
+            f"In {groups} groups, a filter reads only {share} of the channels.",
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"grouped": 18_496}, {"grouped": 73_984}]
+        for like in [{"grouped": ordinary}, {"grouped": groups * ordinary}]
     ),
     *(
         Mistake(
             "divided by the groups twice",
-            "Each filter reads a quarter of the channels, but there are still 64 filters.",
+            f"Each filter reads {share} of the channels, but there are still {k} filters.",
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"grouped": 1216}, {"grouped": 1152}]
+        for like in [{"grouped": (grouped - k) // groups + k}, {"grouped": (grouped - k) // groups}]
     ),
     Mistake(
         "a bias for each input",
         "There is one bias for each filter, and not for each input channel.",
-        {"ordinary": 18_464, "grouped": 4640, "bottleneck": 1392},
+        {
+            "ordinary": ordinary - k + c,
+            "grouped": grouped - k + c,
+            "bottleneck": bottleneck - k + c,
+        },
         credit=HALF,
     ),
     *(
@@ -120,7 +159,7 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"separable": 640 + 2112}, {"separable": 640 + 65 * 64}]
+        for like in [{"separable": 10 * k + mixing}, {"separable": 10 * k + layer(1, k, k)}]
     ),
     *(
         Mistake(
@@ -130,19 +169,22 @@ RARER = [
             credit=MISUNDERSTANDING,
         )
         for like in [
-            {"separable": 2112, "bottleneck": 264 + 584},
-            {"bottleneck": 584 + 576},
-            {"bottleneck": 264 + 576},
+            {"separable": mixing, "bottleneck": down + middle},
+            {"bottleneck": middle + up},
+            {"bottleneck": down + up},
         ]
     ),
     *(
         Mistake(
             "middle layer of the wrong depth",
-            "The 3×3 layer is an ordinary one, and each of its filters reads all 8 channels below it.",
+            f"The 3×3 layer is an ordinary one, and each of its filters reads all {neck} channels below it.",
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"bottleneck": 264 + 80 + 576}, {"bottleneck": 264 + 2312 + 576}]
+        for like in [
+            {"bottleneck": down + 10 * neck + up},
+            {"bottleneck": down + layer(3, c, neck) + up},
+        ]
     ),
     *(
         Mistake(
@@ -152,20 +194,23 @@ RARER = [
             credit=MISUNDERSTANDING,
         )
         for like in [
-            {"separable": 320 + 18_496, "bottleneck": 2312 + 584 + 4672},
-            {"bottleneck": 264 + 584 + 4672},
+            {
+                "separable": depthwise + ordinary,
+                "bottleneck": layer(3, c, neck) + middle + layer(3, neck, k),
+            },
+            {"bottleneck": down + middle + layer(3, neck, k)},
         ]
     ),
     Mistake(
         "last layer of the wrong depth",
-        "The last 1×1 layer reads the 8 channels below it.",
-        {"bottleneck": 264 + 584 + 2112},
+        f"The last 1×1 layer reads the {neck} channels below it.",
+        {"bottleneck": down + middle + mixing},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "some biases left out",
         "Some of its layers have been counted without biases. Every filter has one.",
-        {"bottleneck": 1424 - 16},
+        {"bottleneck": bottleneck - 2 * neck},
         credit=SLIP,
     ),
 ]

@@ -3,29 +3,32 @@
 Write a convolution with both groups and dilation, for one image, at stride 1 with no padding or
 bias. The number of groups, $G$, is for you to work out from the shapes. The channels are cut, in order, into
 $G$ groups of equal size, and so are the filters. Each group of filters reads only its own group of channels. Do
-not use a ready-made convolution, such as cnnlab's or SciPy's.
+not use a ready-made convolution, such as cnnlab's or SciPy's.<<axes.note>>
 """
 
 import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
-from cnnlab.checks.form import borrow
+from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import conv2d
 
 shared = borrow("_shared")
 
 POINTS = 3
 DIFFICULTY = 2
+VARIES_SINCE = 2
+axes = shared.Axes("CHW", vary("CHW", ["HWC", "HCW"]))
 
 
+SOLUTION = '''
 def grouped_conv(x, weight, dilation):
-    """x is (C, H, W), weight is (K, C / G, FH, FW) and dilation is a whole number.
+    """x is <<axes.shape("C H W")>>, weight is (K, C / G, FH, FW) and dilation is a whole number.
 
-    Return (K, OH, OW).
+    Return <<axes.shape("K OH OW")>>.
     """
-    count, depth, fh, fw = weight.shape
+    <<axes.first("x")>>count, depth, fh, fw = weight.shape
     per_group = count // (len(x) // depth)
     high = (fh - 1) * dilation + 1
     wide = (fw - 1) * dilation + 1
@@ -34,16 +37,18 @@ def grouped_conv(x, weight, dilation):
         first = k // per_group * depth
         window = x[first : first + depth, i : i + high : dilation, j : j + wide : dilation]
         z[k, i, j] = np.sum(window * weight[k])
-    return z
+    return z<<axes.back>>
+'''
 
 
 WHY = """
-Both ideas live in the one slice. Groups choose where it starts along the depth, and dilation gives
+<<axes.why>>Both ideas live in the one slice. Groups choose where it starts along the depth, and dilation gives
 it a step across the plane. The weighted sum is as it was in chapter 2. A grouped convolution is C3
 with a very regular table, and `table_conv` from set 7 could compute it.
 """
 
 HINTS = [
+    *axes.first_hint("x"),
     "The number of groups is C divided by a filter's depth. Which group is filter k in?",
     "F taps that are d apart span (F - 1) * d + 1 pixels. A slice can take a step.",
 ]
@@ -60,7 +65,7 @@ def dealt_in_turn(x, weight, dilation):
     )
 
 
-def cases(rng):
+def usual_cases(rng):
     for draw, shape, filters, dilation in [
         (integers, (1, 1, 5), (1, 1, 1, 2), 2),
         (integers, (2, 1, 3), (2, 1, 1, 2), 1),
@@ -74,106 +79,111 @@ def cases(rng):
         yield draw(rng, *shape), draw(rng, *filters), dilation
 
 
-reference = grouped
+reference = axes.function(grouped)
+cases = axes.cases(usual_cases)
 IMAGE = "x"
 FORBIDDEN = shared.CONVOLUTION
-MISTAKES = [
-    shared.flipped_kernel(lambda x, w, d: grouped(x, np.flip(w, (2, 3)), d)),
-    Mistake(
-        "first group only",
-        "Every filter is reading the first group's channels.",
-        lambda x, w, d: grouped(x[: w.shape[1]], w, d),
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "filters dealt in turn",
-        "The filters are going to the groups in turn, like cards. Neighbours belong together: "
-        "the first K / G filters all read the first group.",
-        dealt_in_turn,
-        credit=HALF,
-    ),
-    Mistake(
-        "fails with dilation",
-        "It is right for a dilation of 1. A dilation spreads a window's taps apart, which "
-        "widens it, but the windows still move one pixel at a time.",
-        only_when=lambda x, w, d: d > 1,
-        credit=HALF,
-    ),
-]
+MISTAKES = axes.mistakes(
+    [
+        shared.flipped_kernel(lambda x, w, d: grouped(x, np.flip(w, (2, 3)), d)),
+        Mistake(
+            "first group only",
+            "Every filter is reading the first group's channels.",
+            lambda x, w, d: grouped(x[: w.shape[1]], w, d),
+            credit=HALF,
+        ),
+        Mistake(
+            "filters dealt in turn",
+            "The filters are going to the groups in turn, like cards. Neighbours belong together: "
+            "the first K / G filters all read the first group.",
+            dealt_in_turn,
+            credit=HALF,
+        ),
+        Mistake(
+            "fails with dilation",
+            "It is right for a dilation of 1. A dilation spreads a window's taps apart, which "
+            "widens it, but the windows still move one pixel at a time.",
+            only_when=lambda x, w, d: d > 1,
+            credit=HALF,
+        ),
+    ]
+)
 SIZE = "x.shape[1] - high + 1, x.shape[2] - wide + 1"
-RARER = [
-    *(
+RARER = axes.mistakes(
+    [
+        *(
+            Mistake(
+                "dilation ignored",
+                "The window's taps are next to each other. They should lie `dilation` pixels apart.",
+                like,
+                credit=HALF,
+            )
+            for like in [
+                lambda x, w, d: grouped(x, w, 1),
+                {"high : dilation": "fh", "wide : dilation": "fw"},
+            ]
+        ),
+        *(
+            Mistake(
+                "dilation taken as a stride",
+                "The windows still move one pixel at a time. It is the taps inside a window that are spread out.",
+                like,
+                credit=HALF,
+            )
+            for like in [
+                lambda x, w, d: conv2d(x, w, stride=d, groups=len(x) // w.shape[1]),
+                lambda x, w, d: grouped(x, w, d)[:, ::d, ::d],
+            ]
+        ),
         Mistake(
-            "dilation ignored",
-            "The window's taps are next to each other. They should lie `dilation` pixels apart.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
-        for like in [
-            lambda x, w, d: grouped(x, w, 1),
-            {"high : dilation": "fh", "wide : dilation": "fw"},
-        ]
-    ),
-    *(
-        Mistake(
-            "dilation taken as a stride",
-            "The windows still move one pixel at a time. It is the taps inside a window that are spread out.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
-        for like in [
-            lambda x, w, d: conv2d(x, w, stride=d, groups=len(x) // w.shape[1]),
-            lambda x, w, d: grouped(x, w, d)[:, ::d, ::d],
-        ]
-    ),
-    Mistake(
-        "window taken as F × dilation",
-        "F taps have F - 1 gaps between them, so they span (F - 1) * dilation + 1 pixels.",
-        {SIZE: "x.shape[1] - fh * dilation + 1, x.shape[2] - fw * dilation + 1"},
-        credit=HALF,
-    ),
-    Mistake(
-        "dilation left out of the size",
-        "A dilated window is wider, so fewer of them fit.",
-        {SIZE: "x.shape[1] - fh + 1, x.shape[2] - fw + 1"},
-        credit=HALF,
-    ),
-    Mistake(
-        "window one too narrow",
-        "F taps span (F - 1) * dilation + 1 pixels. The last 1 is missing.",
-        {"* dilation + 1": "* dilation"},
-        credit=SLIP,
-    ),
-    common.missing_one(lambda *case: grouped(*case)[:, :-1, :-1]),
-    *(
-        Mistake(
-            "group found from the depth",
-            "A group has K / G filters, which need not be as many as its channels. Divide k by that.",
-            like,
+            "window taken as F × dilation",
+            "F taps have F - 1 gaps between them, so they span (F - 1) * dilation + 1 pixels.",
+            {SIZE: "x.shape[1] - fh * dilation + 1, x.shape[2] - fw * dilation + 1"},
             credit=HALF,
-        )
-        for like in [
-            {"k // per_group": "k // depth"},
-            {"k // per_group": "k // (len(x) // depth)"},
-            {"k // per_group": "k"},
-        ]
-    ),
-    *(
+        ),
         Mistake(
-            "group's channels misplaced",
-            "Group g starts at channel g times the depth of a filter.",
-            like,
+            "dilation left out of the size",
+            "A dilated window is wider, so fewer of them fit.",
+            {SIZE: "x.shape[1] - fh + 1, x.shape[2] - fw + 1"},
             credit=HALF,
-        )
-        for like in [
-            {"per_group * depth": "per_group"},
-            {"per_group * depth": "per_group * per_group"},
-        ]
-    ),
-    Mistake(
-        "channels dealt in turn",
-        "The channels are going to the groups in turn, like cards. Neighbours belong together.",
-        {"first : first + depth": "k // per_group :: len(x) // depth"},
-        credit=HALF,
-    ),
-]
+        ),
+        Mistake(
+            "window one too narrow",
+            "F taps span (F - 1) * dilation + 1 pixels. The last 1 is missing.",
+            {"* dilation + 1": "* dilation"},
+            credit=SLIP,
+        ),
+        common.missing_one(lambda *case: grouped(*case)[:, :-1, :-1]),
+        *(
+            Mistake(
+                "group found from the depth",
+                "A group has K / G filters, which need not be as many as its channels. Divide k by that.",
+                like,
+                credit=HALF,
+            )
+            for like in [
+                {"k // per_group": "k // depth"},
+                {"k // per_group": "k // (len(x) // depth)"},
+                {"k // per_group": "k"},
+            ]
+        ),
+        *(
+            Mistake(
+                "group's channels misplaced",
+                "Group g starts at channel g times the depth of a filter.",
+                like,
+                credit=HALF,
+            )
+            for like in [
+                {"per_group * depth": "per_group"},
+                {"per_group * depth": "per_group * per_group"},
+            ]
+        ),
+        Mistake(
+            "channels dealt in turn",
+            "The channels are going to the groups in turn, like cards. Neighbours belong together.",
+            {"first : first + depth": "k // per_group :: len(x) // depth"},
+            credit=HALF,
+        ),
+    ]
+)

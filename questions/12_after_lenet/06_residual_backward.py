@@ -1,6 +1,6 @@
 """Find the two bugs
 
-A residual block of two dense layers computes `relu(x + relu(x @ w1.T) @ w2.T)`. This is meant to be
+A residual block of two dense layers computes `relu(<<times>>x + relu(x @ w1.T) @ w2.T)`. This is meant to be
 its backward pass, as far as `dx`.
 
 ```python
@@ -11,31 +11,38 @@ def residual_backward(grad, x, w1, w2):
     return ((grad @ w2) * (z1 > 0)) @ w1
 ```
 
-It was right until the skip connection `x +` was added to the forward pass. Mend it in two places.
+It was right until the skip connection `<<times>>x +` was added to the forward pass. Mend it in two places.
 """
 
 import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
+VARIES_SINCE = 2
+carry = vary(1, [0.25, 0.5, 0.75, 2])  # the weight of the skip connection
+times = "" if carry == 1 else f"{carry} * "
 
 
+SOLUTION = '''
 def residual_backward(grad, x, w1, w2):
     """grad and x are (N, D), w1 is (M, D) and w2 is (D, M). Return dx."""
     z1 = x @ w1.T
     z2 = np.maximum(z1, 0) @ w2.T
-    grad = grad * (x + z2 > 0)
-    return grad + ((grad @ w2) * (z1 > 0)) @ w1
+    grad = grad * (<<times>>x + z2 > 0)
+    return <<times>>grad + ((grad @ w2) * (z1 > 0)) @ w1
+'''
 
 
 WHY = """
-The last ReLU now acts on `x + z2`, so that sum decides where the gradient passes. Then `x` is used
-twice, and like a shared weight it gets the sum of two gradients. The first is `grad` itself,
-multiplied by no weight. However small `w1` and `w2` are, that term reaches the layer below, which
+The last ReLU now acts on `<<times>>x + z2`, so that sum decides where the gradient passes. Then `x` is used
+twice, and like a shared weight it gets the sum of two gradients. The first is `<<times>>grad`<<"" if times else " itself">>,
+multiplied by no <<"learned " if times else "">>weight. However small `w1` and `w2` are, that term reaches the layer below, which
 is why very deep stacks of these blocks can be trained.
 """
 
@@ -48,8 +55,8 @@ HINTS = [
 def block_back(grad, x, w1, w2, gate=1, skip=1):
     """With `gate` 0, the last ReLU is judged without the skip connection; with `skip` 0, dx lacks it."""
     z1 = x @ w1.T
-    grad = grad * (gate * x + np.maximum(z1, 0) @ w2.T > 0)
-    return (grad @ w2 * (z1 > 0)) @ w1 + skip * grad
+    grad = grad * (gate * carry * x + np.maximum(z1, 0) @ w2.T > 0)
+    return (grad @ w2 * (z1 > 0)) @ w1 + skip * carry * grad
 
 
 def cases(rng):
@@ -82,13 +89,13 @@ MISTAKES = [
     Mistake(
         "skip connection round the ReLU",
         "The skip connection joins before the last ReLU, so its gradient has to pass that too.",
-        lambda g, x, w1, w2: block_back(g, x, w1, w2, skip=0) + g,
+        lambda g, x, w1, w2: block_back(g, x, w1, w2, skip=0) + carry * g,
         credit=HALF,
     ),
     Mistake(
         "derivative added for gradient",
-        "The skip connection's derivative is 1, but the chain rule multiplies that by the gradient that arrives.",
-        lambda g, x, w1, w2: block_back(g, x, w1, w2, skip=0) + 1,
+        f"The skip connection's derivative is {carry}, but the chain rule multiplies that by the gradient that arrives.",
+        lambda g, x, w1, w2: block_back(g, x, w1, w2, skip=0) + carry,
         credit=HALF,
     ),
     Mistake(
@@ -109,7 +116,7 @@ RARER = [
     Mistake(
         "last ReLU left out",
         "The block ends in a ReLU, which stops the gradient where its input was negative.",
-        {" * (x + z2 > 0)": ""},
+        {f" * ({times}x + z2 > 0)": ""},
         credit=HALF,
     ),
     *(
@@ -124,7 +131,7 @@ RARER = [
     Mistake(
         "skip connection round the ReLU",
         "The skip connection joins before the last ReLU, which acts on the sum. Both paths pass that one gate.",
-        lambda g, x, w1, w2: block_back(g, x, w1, w2, 0, 0) + g,
+        lambda g, x, w1, w2: block_back(g, x, w1, w2, 0, 0) + carry * g,
         credit=HALF,
     ),
     Mistake(
@@ -143,6 +150,6 @@ RARER = [
         "weights transposed",
         "The forward pass multiplies by each weight's transpose, so the backward pass uses the weight itself.",
         {"grad @ w2": "grad @ w2.T", ")) @ w1": ")) @ w1.T"},
-        credit=HALF,
+        credit=SLIP,
     ),
 ]

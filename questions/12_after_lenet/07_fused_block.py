@@ -4,7 +4,7 @@ Once training is over, batch normalisation uses a fixed mean and deviation for e
 then computes
 
 $$
-y = x + \gamma \, \frac{z - \text{mean}}{\text{deviation}} + \beta,
+y = <<"" if carry == 1 else carry>>x + \gamma \, \frac{z - \text{mean}}{\text{deviation}} + \beta,
 $$
 
 where $z$ is a convolution of $x$ with "same" padding and no bias, and $\gamma$ and $\beta$ are a learned scale and shift for each channel. All of this is linear, so one
@@ -18,26 +18,31 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.form import vary
 from cnnlab.ops.arrays import Array
 
 POINTS = 3
 DIFFICULTY = 3
+VARIES_SINCE = 2
+carry = vary(1, [0.25, 0.5, 0.75, 2])  # the weight of the skip connection
 
 
+SOLUTION = '''
 def fused_block(weight, mean, deviation, gamma, beta):
     """weight is (C, C, F, F), with F odd, and the rest are (C,). Return (filters, biases)."""
     scale = gamma / deviation
     filters = weight * scale[:, None, None, None]
     middle = weight.shape[-1] // 2
     for k in range(len(filters)):
-        filters[k, k, middle, middle] += 1
+        filters[k, k, middle, middle] += <<carry>>
     return filters, beta - scale * mean
+'''
 
 
 WHY = """
 Multiplied out, the normalisation scales each filter and leaves a constant, which is its bias. The
-skip connection is a convolution too: filter $k$ has a single 1, at the centre of its kernel for channel
+skip connection is a convolution too: filter $k$ has a single <<carry>>, at the centre of its kernel for channel
 $k$. Convolutions of the same input add, so the two merge. This block can therefore compute nothing
 that a plain layer could not. What normalisation and skip connections change is how easily training finds
 it.
@@ -54,7 +59,7 @@ class Layer(NamedTuple):
     bias: Array
 
 
-def fused(weight, mean, deviation, gamma, beta, shortcut=1):
+def fused(weight, mean, deviation, gamma, beta, shortcut=carry):
     scale = gamma / deviation
     middle = weight.shape[-1] // 2
     filters = weight * scale[:, None, None, None]
@@ -81,7 +86,7 @@ MISTAKES = [
         "skip connection left out",
         "These filters give the normalised branch. Which filters would give x itself?",
         lambda w, *rest: (fused(w, *rest).weight - identity(w), ...),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "skip connection normalised",
@@ -119,8 +124,8 @@ MISTAKES = [
     ),
     Mistake(
         "weight replaced",
-        "The skip connection's 1 has replaced a weight. It should be added to it.",
-        lambda w, *rest: (np.where(identity(w), 1, fused(w, *rest).weight), ...),
+        f"The skip connection's {carry} has replaced a weight. It should be added to it.",
+        lambda w, *rest: (np.where(identity(w), carry, fused(w, *rest).weight), ...),
         credit=SLIP,
     ),
 ]
@@ -142,7 +147,7 @@ RARER = [
     ),
     Mistake(
         "skip connection from one channel",
-        "Each output gets its own channel of x, so filter k has its 1 in channel k.",
+        f"Each output gets its own channel of x, so filter k has its {carry} in channel k.",
         {"[k, k, ": "[k, 0, "},
         credit=HALF,
     ),

@@ -1,8 +1,8 @@
 """LeNet-5, from end to end
 
 In set 7 you ran LeNet-5 forwards. Now run it both ways, on a batch, through nothing but your own
-functions. The check compares your penalties and gradients with the real ones. Then it reads ten of
-MNIST's test digits with your function, and uses your gradients to teach a copy of the network the
+functions. Your penalties and gradients are compared with the real ones. Then your function reads ten of
+MNIST's test digits, and your gradients teach a copy of the network the
 mirror image of one of them. That takes about a second if you loop over positions only, and longer
 with more loops.
 
@@ -21,7 +21,7 @@ over the batch. `network` is a dict:
 C3's missing kernels are stored as zeros, so an ordinary convolution will run it. They are not
 parameters, so their gradients must be zero.
 
-First gather your tools in the next cell. Copy in your `conv_batch` (4.4), `conv_backward` (8.4) and
+First gather your tools. Copy in your `conv_batch` (4.4), `conv_backward` (8.4) and
 `subsample_backward` (8.6), and your `subsample` (7.8), which must now take a batch.
 """
 

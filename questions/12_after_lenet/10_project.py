@@ -12,8 +12,8 @@ experiment. Choose one of these, or your own:
 - **Shifts.** Which does most for digits that are moved by up to 4 pixels: augmentation, global
   average pooling, or more pooling layers?
 
-Work in a new notebook, and keep each run to a minute or two, so that you can afford to repeat it.
-Then report here, in at most 500 words, and name that notebook. A prediction that turns out wrong
+Keep your code in a file of its own, and keep each run to a minute or two, so that you can afford to repeat it.
+Then report here, in at most 500 words, and name that file. A prediction that turns out wrong
 loses nothing.
 
 | | 2 points | 1 point |
@@ -22,7 +22,7 @@ loses nothing.
 | **Comparison** | A control that differs in one thing only, with the parameters and training of each stated | A control that differs in several things |
 | **Measurement** | Choices made on validation data, the test set used once, and the spread over at least three seeds | One of those three is missing |
 | **Looking inside** | A labelled figure of errors, filters or evidence, used to test an explanation | A figure that is shown, but tests nothing |
-| **Conclusion** | It claims no more than the numbers show, names a limit, and the notebook runs from the top | It overreaches, or the notebook does not run |
+| **Conclusion** | It claims no more than the numbers show, names a limit, and the code runs from the top | It overreaches, or the code does not run |
 
 Anything less than the last column earns 0 for that row.
 """

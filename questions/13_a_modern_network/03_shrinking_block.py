@@ -170,3 +170,4 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
 ]
+CREDITS = {"missing +1": HALF}

@@ -1,7 +1,7 @@
 """Rescue a deep network
 
 The network below has 20 residual blocks and He initialisation, but no batch normalisation. It does
-not survive its first few steps. Run the cell, and see.
+not survive its first few steps. Run it, and see.
 
 Rescue it by changing nothing but its *starting weights*. Yours are put into the same
 network, which is trained by `train_briefly`. It must then get **at least 55%** of 500 other images

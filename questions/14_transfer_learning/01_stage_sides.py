@@ -77,3 +77,4 @@ RARER = [
         for like in [ANSWER[:-1], ANSWER[1:]]
     ),
 ]
+CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": HALF}

@@ -3,160 +3,182 @@ r"""Fold a batch normalisation
 The chapter folded batch normalisation into a convolution that had no bias. This convolution has
 one. Its output $z$ goes into $\gamma (z - \mu) / \sqrt{\sigma^2 + \epsilon} + \beta$.
 
-Return the weight and the bias of one convolution that does the work of both layers.
+Return the weight and the bias of one convolution that does the work of both layers.<<axes.note>>
 """
 
 import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.form import borrow, vary
+
+shared = borrow("_shared")
 
 POINTS = 3
 DIFFICULTY = 2
+VARIES_SINCE = 2
+axes = shared.Axes("KCHW", vary("KCHW", ["HWCK", "CHWK", "CKHW", "HWKC"]))
 
 
+SOLUTION = '''
 def fold_with_bias(weight, bias, gamma, beta, mean, variance, eps):
-    """weight is (K, C, F, F), eps is a number, and the rest are (K,). Return (weight, bias)."""
+    """weight is <<axes.shape("K C F F")>>, eps is a number, and the rest are (K,). Return (weight, bias)."""
+    <<axes.first("weight")>>scale = gamma / np.sqrt(variance + eps)
+    filters = weight * scale[:, None, None, None]
+    return filters<<axes.back>>, (bias - mean) * scale + beta
+'''
+
+
+def folded(weight, bias, gamma, beta, mean, variance, eps):
     scale = gamma / np.sqrt(variance + eps)
-    return weight * scale[:, None, None, None], (bias - mean) * scale + beta
+    return np.einsum("kcab,k->kcab", weight, scale), (bias - mean) * scale + beta
 
 
 WHY = r"""
-With $s = \gamma / \sqrt{\sigma^2 + \epsilon}$ and $z = w * x + b$, the output is
+<<axes.why>>With $s = \gamma / \sqrt{\sigma^2 + \epsilon}$ and $z = w * x + b$, the output is
 $(s\,w) * x + s\,(b - \mu) + \beta$. The old bias appears only as $b - \mu$. In training, $\mu$ is
 the mean of $z$ and so contains $b$, which cancels. That is why ResNet's convolutions have no bias.
 """
 
 HINTS = [
+    *axes.first_hint("weight"),
     "Put z = w * x + b into the formula, and collect what multiplies x and what does not.",
     "There is one scale for each filter, and filters lie along the first axis of the weight.",
 ]
 
 
-def cases(rng):
+def usual_cases(rng):
     for k, c, f, eps in [(1, 1, 1, 0.5), (3, 3, 3, 0.1), (2, 4, 3, 0.01), (4, 1, 2, 0.1)]:
         bias, gamma, beta, mean, spread = reals(rng, 5, k)
         yield reals(rng, k, c, f, f), bias, gamma, beta, mean, 0.05 + np.abs(spread), eps
 
 
 def bias_unscaled(weight, bias, *norm):
-    folded, shift = fold_with_bias(weight, 0 * bias, *norm)
-    return folded, shift + bias
+    filters, shift = folded(weight, 0 * bias, *norm)
+    return filters, shift + bias
 
 
 def bias_dropped(weight, bias, *norm):
-    return fold_with_bias(weight, 0 * bias, *norm)
+    return folded(weight, 0 * bias, *norm)
 
 
 def no_root(*case):
     *others, variance, eps = case
-    return fold_with_bias(*others, (variance + eps) ** 2, 0)
+    return folded(*others, (variance + eps) ** 2, 0)
 
 
 def no_eps(*case):
-    return fold_with_bias(*case[:-1], 0)
+    return folded(*case[:-1], 0)
 
 
-MISTAKES = [
-    Mistake(
-        "old bias not scaled",
-        "The old bias is part of z, so it is scaled too.",
-        bias_unscaled,
-        credit=SLIP,
-    ),
-    Mistake(
-        "old bias dropped",
-        "This is right only for a convolution with no bias.",
-        bias_dropped,
-        credit=HALF,
-    ),
-    Mistake(
-        "square root left out",
-        "This divides by a variance, and not by its root.",
-        no_root,
-        credit=SLIP,
-    ),
-    Mistake("eps left out", "eps is added to the variance, under the root.", no_eps, credit=SLIP),
-]
-BIAS = "(bias - mean) * scale + beta"
-RARER = [
-    *(
+reference = axes.function(folded)
+cases = axes.cases(usual_cases)
+MISTAKES = axes.mistakes(
+    [
         Mistake(
-            "mean not scaled",
-            "The mean is taken off before the scaling, so it is scaled too.",
-            like,
+            "old bias not scaled",
+            "The old bias is part of z, so it is scaled too.",
+            bias_unscaled,
             credit=SLIP,
-        )
-        for like in [{BIAS: "bias * scale - mean + beta"}, {BIAS: "bias - mean + beta"}]
-    ),
-    *(
+        ),
         Mistake(
-            "mean added",
-            "The mean is taken off, so it enters the bias with a minus sign.",
-            like,
-            credit=SLIP,
-        )
-        for like in [{"bias - mean": "bias + mean"}, {"bias - mean": "mean - bias"}]
-    ),
-    Mistake(
-        "mean left out",
-        "Taking off the mean leaves a constant, which belongs in the bias.",
-        {"(bias - mean)": "bias"},
-        credit=SLIP,
-    ),
-    Mistake(
-        "beta left out",
-        "beta is a constant too, and belongs in the bias.",
-        {"scale + beta": "scale"},
-        credit=SLIP,
-    ),
-    Mistake(
-        "beta scaled",
-        "beta is added after the scaling.",
-        {BIAS: "(bias - mean + beta) * scale"},
-        credit=SLIP,
-    ),
-    *(
-        Mistake(
-            "gamma left out",
-            "gamma multiplies the whole fraction, so it scales the filters and the bias.",
-            like,
+            "old bias dropped",
+            "This is right only for a convolution with no bias.",
+            bias_dropped,
             credit=HALF,
-        )
-        for like in [{"gamma / np": "1 / np"}, {"* scale + beta": "* scale / gamma + beta"}]
-    ),
-    Mistake(
-        "eps outside the root",
-        "eps is added to the variance, under the root.",
-        {
-            "(variance + eps)": "(variance)",
-            "gamma / np.sqrt(variance)": "gamma / (np.sqrt(variance) + eps)",
-        },
-        credit=SLIP,
-    ),
-    Mistake(
-        "variance squared",
-        "`variance` is already the square of sigma.",
-        {"variance + eps": "variance**2 + eps"},
-        credit=SLIP,
-    ),
-    *(
+        ),
         Mistake(
-            "scales on the wrong axis",
-            "The scales are lying along a later axis of the weight. Each belongs to one whole filter: give them the shape (K, 1, 1, 1).",
-            like,
+            "square root left out",
+            "This divides by a variance, and not by its root.",
+            no_root,
             credit=SLIP,
-        )
-        for like in [
-            {"scale[:, None, None, None]": "scale"},
-            {"scale[:, None, None, None]": "scale[:, None, None]"},
-        ]
-    ),
-    Mistake(
-        "weight not scaled",
-        "The bias is right, but the filters have their old size.",
-        {" * scale[:, None, None, None]": ""},
-        credit=MISUNDERSTANDING,
-    ),
-]
+        ),
+        Mistake(
+            "eps left out", "eps is added to the variance, under the root.", no_eps, credit=SLIP
+        ),
+    ]
+)
+BIAS = "(bias - mean) * scale + beta"
+RARER = axes.mistakes(
+    [
+        *(
+            Mistake(
+                "mean not scaled",
+                "The mean is taken off before the scaling, so it is scaled too.",
+                like,
+                credit=SLIP,
+            )
+            for like in [{BIAS: "bias * scale - mean + beta"}, {BIAS: "bias - mean + beta"}]
+        ),
+        *(
+            Mistake(
+                "mean added",
+                "The mean is taken off, so it enters the bias with a minus sign.",
+                like,
+                credit=SLIP,
+            )
+            for like in [{"bias - mean": "bias + mean"}, {"bias - mean": "mean - bias"}]
+        ),
+        Mistake(
+            "mean left out",
+            "Taking off the mean leaves a constant, which belongs in the bias.",
+            {"(bias - mean)": "bias"},
+            credit=SLIP,
+        ),
+        Mistake(
+            "beta left out",
+            "beta is a constant too, and belongs in the bias.",
+            {"scale + beta": "scale"},
+            credit=SLIP,
+        ),
+        Mistake(
+            "beta scaled",
+            "beta is added after the scaling.",
+            {BIAS: "(bias - mean + beta) * scale"},
+            credit=SLIP,
+        ),
+        *(
+            Mistake(
+                "gamma left out",
+                "gamma multiplies the whole fraction, so it scales the filters and the bias.",
+                like,
+                credit=HALF,
+            )
+            for like in [{"gamma / np": "1 / np"}, {"* scale + beta": "* scale / gamma + beta"}]
+        ),
+        Mistake(
+            "eps outside the root",
+            "eps is added to the variance, under the root.",
+            {
+                "(variance + eps)": "(variance)",
+                "gamma / np.sqrt(variance)": "gamma / (np.sqrt(variance) + eps)",
+            },
+            credit=SLIP,
+        ),
+        Mistake(
+            "variance squared",
+            "`variance` is already the square of sigma.",
+            {"variance + eps": "variance**2 + eps"},
+            credit=SLIP,
+        ),
+        *(
+            Mistake(
+                "scales on the wrong axis",
+                "The scales are lying along a later axis of the weight. Each belongs to one whole filter: give them the shape (K, 1, 1, 1).",
+                like,
+                credit=SLIP,
+            )
+            for like in [
+                {"scale[:, None, None, None]": "scale"},
+                {"scale[:, None, None, None]": "scale[:, None, None]"},
+            ]
+        ),
+        Mistake(
+            "weight not scaled",
+            "The bias is right, but the filters have their old size.",
+            {" * scale[:, None, None, None]": ""},
+            credit=HALF,
+        ),
+    ]
+)

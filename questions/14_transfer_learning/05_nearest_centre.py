@@ -1,6 +1,6 @@
 """A classifier with no training
 
-Scale every embedding to length 1. A class's **centre** is the mean of its scaled embeddings. Give
+Scale every embedding to length 1. A class's **centre** is the <<summary>> of its scaled embeddings.<<note>> Give
 each query the label of the centre to which it has the largest cosine similarity.
 
 The labels run from 0 up, and every class has at least one example. No embedding is zero.
@@ -9,22 +9,32 @@ The labels run from 0 up, and every class has at least one example. No embedding
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.form import vary
 
 POINTS = 3
 DIFFICULTY = 2
+VARIES_SINCE = 2
+summary = vary("mean", ["median"])
+centre_of_class = "units[labels == c].mean(axis=0)"
+note = ""
+if summary == "median":
+    centre_of_class = "np.median(units[labels == c], axis=0)"
+    note = " **Take the median of each entry by itself**, so that one odd example does little harm."
 
 
+SOLUTION = '''
 def nearest_centre(embeddings, labels, queries):
     """embeddings is (N, D), labels is (N,) and queries is (M, D). Return M labels."""
     units = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
-    centres = np.array([units[labels == c].mean(axis=0) for c in range(labels.max() + 1)])
+    centres = np.array([<<centre_of_class>> for c in range(labels.max() + 1)])
     centres /= np.linalg.norm(centres, axis=1, keepdims=True)
     return (queries @ centres.T).argmax(axis=1)
+'''
 
 
 WHY = """
-A mean of unit vectors is shorter than 1, and the more its examples differ, the shorter it is. So the
+A <<summary>> of unit vectors is <<"usually " if note else "">>shorter than 1, and the more its examples differ, the shorter it is. So the
 centres must be scaled again, or the varied classes lose. The queries need no scaling, because a
 query's length multiplies all of its scores alike. The last line is a dense layer whose weights are
 the centres: a head, made with no gradient. To add a class, you add a row.
@@ -32,7 +42,7 @@ the centres: a head, made with no gradient. To add a class, you add a row.
 
 HINTS = [
     "Cosine similarity is the dot product of two vectors that both have length 1.",
-    "Is the mean of several vectors of length 1 itself of length 1?",
+    "Is the <<summary>> of several vectors of length 1 itself of length 1?",
 ]
 
 
@@ -48,7 +58,7 @@ def unit(vectors):
 
 
 def means(vectors, labels):
-    return np.array([vectors[labels == c].mean(axis=0) for c in np.unique(labels)])
+    return np.array([getattr(np, summary)(vectors[labels == c], axis=0) for c in np.unique(labels)])
 
 
 MISTAKES = [
@@ -101,7 +111,7 @@ RARER = [
         "least similar chosen",
         "A larger cosine similarity means more alike, so take the largest.",
         {"argmax": "argmin"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -120,7 +130,7 @@ RARER = [
         "one query for each class",
         "This picks the best query for each centre. Take the largest along the other axis.",
         {"argmax(axis=1)": "argmax(axis=0)"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "last class left out",

@@ -3,10 +3,10 @@
 A sorting office puts each letter in one of four vans, by the first digit of its postcode. Nobody
 wrote down the rule, but you have 30 scans of such digits, each with its van. That is too few to
 learn from scratch, so a friend has borrowed the pretrained LeNet, which misreads fewer than one
-digit in a hundred. Run the cell, and see how little good it has done.
+digit in a hundred. Run the code below, and see how little good it has done.
 
 Your friend has ignored two pieces of the chapter's advice. Write `choose_vans`, which must put **at
-least 90%** of 500 new scans in the right van. Any method that does so will pass. The check tries it
+least 90%** of 500 new scans in the right van. Any method that does so will pass. It is tried
 at another office, which has the same scanner but its own rule.
 """
 

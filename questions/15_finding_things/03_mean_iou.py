@@ -8,7 +8,7 @@ them. A class that is in neither `found` nor `true` has no IoU: leave it out of 
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 
 POINTS = 2
 DIFFICULTY = 2
@@ -115,7 +115,7 @@ RARER = [
             "divided by one mask's area",
             "The union counts the pixels that have this class in either mask.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [{UNION: "np.sum(true == k)"}, {UNION: "np.sum(found == k)"}]
     ),
@@ -135,7 +135,7 @@ RARER = [
         "classes pooled",
         "This divides all the intersections by all the unions, so large classes count most. Divide for each class, and then take the mean.",
         lambda *case: counts(*case)[0].sum() / counts(*case)[1].sum(),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
@@ -166,12 +166,12 @@ RARER = [
         "not averaged",
         "These are the IoUs of the classes. Return their mean.",
         {"np.mean(scores)": "scores"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "Dice score",
         "That is twice the intersection over the sum of the areas. IoU divides by the union.",
         {UNION: "(np.sum(found == k) + np.sum(true == k)) / 2"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

@@ -5,165 +5,184 @@ numbers `(dy, dx, h, w)`. The box's centre is `dy` cells below the cell's centre
 right. The box is $e^h$ cells high and $e^w$ cells wide.
 
 Turn its output into boxes, measured in pixels. With a stride of 4, the top left cell has its centre
-at (2, 2).
+at (2, 2).<<axes.note>>
 """
 
 import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.form import borrow, vary
+
+shared = borrow("_shared")
 
 POINTS = 3
 DIFFICULTY = 2
+VARIES_SINCE = 2
+axes = shared.Axes("CHW", vary("CHW", ["HWC", "HCW"]))
 
 
+SOLUTION = '''
 def cell_boxes(output, stride):
-    """output is (4, rows, columns). Return (4, rows, columns): top, left, bottom and right."""
-    centre = np.indices(output.shape[1:]) + 0.5 + output[:2]
+    """output is <<axes.shape("4 rows columns")>>. Return <<axes.shape("4 rows columns")>>: top, left, bottom and right."""
+    <<axes.first("output")>>centre = np.indices(output.shape[1:]) + 0.5 + output[:2]
     half = np.exp(output[2:]) / 2
-    return stride * np.concatenate([centre - half, centre + half])
+    return stride * np.concatenate([centre - half, centre + half])<<axes.back>>
+'''
 
 
 WHY = """
-Work in cells, and multiply by the stride at the end. The network supplies only offsets, because a
+<<axes.why>>Work in cells, and multiply by the stride at the end. The network supplies only offsets, because a
 convolution gives the same output for the same object anywhere. The position comes from *which* cell
 spoke. The exponential makes every height and width positive, whatever the network outputs, so a box
 can never be inside out.
 """
 
 HINTS = [
+    *axes.first_hint("output"),
     "Measured in cells, the centre of cell (i, j) is at (i + 0.5, j + 0.5).",
     "Find each box's centre and size. Its edges are half its size away from its centre.",
 ]
 
 
-def reference(output, stride, middle=0.5, share=0.5, size=np.exp, placed=1, order=1):
+def decoded(output, stride, middle=0.5, share=0.5, size=np.exp, placed=1, order=1):
     centre = placed * np.indices(output.shape[1:])[::order] + middle + output[:2]
     reach = share * size(output[2:])
     return stride * np.concatenate([centre - reach, centre + reach])
 
 
-def cases(rng):
+def usual_cases(rng):
     yield np.zeros((4, 1, 2)), 4
     for shape, stride in ((2, 2), 4), ((3, 5), 8), ((4, 2), 3):
         yield reals(rng, 4, *shape), stride
 
 
-MISTAKES = [
-    Mistake(
-        "measured from the cell's corner",
-        "Every box is half a cell too high and too far left. Offsets start at the cell's centre.",
-        lambda *case: reference(*case, middle=0),
-        credit=SLIP,
-    ),
-    Mistake(
-        "boxes twice too large",
-        "Each edge is a whole height or width from the centre.",
-        lambda *case: reference(*case, share=1),
-        credit=SLIP,
-    ),
-    Mistake(
-        "exponential left out",
-        "h and w are the logarithms of the height and the width.",
-        lambda *case: reference(*case, size=np.positive),
-        credit=HALF,
-    ),
-    Mistake(
-        "left in cells",
-        "These boxes are measured in cells, and not in pixels.",
-        lambda output, stride: reference(output, 1),
-        credit=SLIP,
-    ),
-    Mistake(
-        "cell's position left out",
-        "Every box is placed as if it came from the top left cell.",
-        lambda *case: reference(*case, placed=0),
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "rows and columns swapped",
-        "A cell's column has been used for its top and bottom, and its row for its sides.",
-        lambda *case: reference(*case, order=-1),
-        credit=MISUNDERSTANDING,
-    ),
-]
-RARER = [
-    Mistake(
-        "offsets not in cells",
-        "dy and dx are measured in cells, so they are multiplied by the stride too.",
-        {"+ output[:2]": "+ output[:2] / stride"},
-        credit=HALF,
-    ),
-    Mistake(
-        "sizes not in cells",
-        "The height and the width are measured in cells, so they are multiplied by the stride too.",
-        {"output[2:]) / 2": "output[2:]) / 2 / stride"},
-        credit=HALF,
-    ),
-    Mistake(
-        "offsets and sizes not in cells",
-        "The offsets and the sizes are all measured in cells, so they are multiplied by the stride too.",
-        {"+ output[:2]": "+ output[:2] / stride", "output[2:]) / 2": "output[2:]) / 2 / stride"},
-        credit=MISUNDERSTANDING,
-    ),
-    *(
+reference = axes.function(decoded)
+cases = axes.cases(usual_cases)
+MISTAKES = axes.mistakes(
+    [
         Mistake(
-            "half a pixel for half a cell",
-            "A cell's centre is half a stride from its corner.",
-            like,
+            "measured from the cell's corner",
+            "Every box is half a cell too high and too far left. Offsets start at the cell's centre.",
+            lambda *case: decoded(*case, middle=0),
             credit=SLIP,
-        )
-        for like in [
-            {"+ 0.5": "+ 0.5 / stride"},
-            {"+ 0.5": "+ stride // 2 / stride"},
-            {"+ 0.5": "+ 2 / stride"},
-        ]
-    ),
-    Mistake(
-        "offsets left out",
-        "The box's centre is dy and dx away from the cell's.",
-        {" + output[:2]": ""},
-        credit=HALF,
-    ),
-    Mistake(
-        "offsets reversed",
-        "A positive dy moves the box down, and a positive dx moves it right.",
-        {"+ output[:2]": "- output[:2]"},
-        credit=SLIP,
-    ),
-    *(
+        ),
+        Mistake(
+            "boxes twice too large",
+            "Each edge is a whole height or width from the centre.",
+            lambda *case: decoded(*case, share=1),
+            credit=SLIP,
+        ),
+        Mistake(
+            "exponential left out",
+            "h and w are the logarithms of the height and the width.",
+            lambda *case: decoded(*case, size=np.positive),
+            credit=HALF,
+        ),
+        Mistake(
+            "left in cells",
+            "These boxes are measured in cells, and not in pixels.",
+            lambda output, stride: decoded(output, 1),
+            credit=SLIP,
+        ),
+        Mistake(
+            "cell's position left out",
+            "Every box is placed as if it came from the top left cell.",
+            lambda *case: decoded(*case, placed=0),
+            credit=MISUNDERSTANDING,
+        ),
         Mistake(
             "rows and columns swapped",
-            "The order is dy before dx, and the height before the width.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
-        for like in [{"output[:2]": "output[1::-1]"}, {"output[2:]": "output[:1:-1]"}]
-    ),
-    *(
-        Mistake("edges in another order", "A box is (top, left, bottom, right).", like, credit=SLIP)
-        for like in [
-            lambda *case: reference(*case)[[1, 0, 3, 2]],
-            lambda *case: reference(*case)[[0, 2, 1, 3]],
-        ]
-    ),
-    Mistake(
-        "centre and size returned",
-        "These are each box's centre and size. Return its four edges.",
-        {"centre - half, centre + half": "centre, 2 * half"},
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "centre taken as the corner",
-        "The box lies half its size to each side of its centre.",
-        {"centre - half, centre + half": "centre, centre + 2 * half"},
-        credit=HALF,
-    ),
-    Mistake(
-        "halved inside the exponential",
-        "The height is e to the power h. It is that which is halved, and not h.",
-        {"np.exp(output[2:]) / 2": "np.exp(output[2:] / 2)"},
-        credit=SLIP,
-    ),
-]
+            "A cell's column has been used for its top and bottom, and its row for its sides.",
+            lambda *case: decoded(*case, order=-1),
+            credit=MOST,
+        ),
+    ]
+)
+RARER = axes.mistakes(
+    [
+        Mistake(
+            "offsets not in cells",
+            "dy and dx are measured in cells, so they are multiplied by the stride too.",
+            {"+ output[:2]": "+ output[:2] / stride"},
+            credit=HALF,
+        ),
+        Mistake(
+            "sizes not in cells",
+            "The height and the width are measured in cells, so they are multiplied by the stride too.",
+            {"output[2:]) / 2": "output[2:]) / 2 / stride"},
+            credit=HALF,
+        ),
+        Mistake(
+            "offsets and sizes not in cells",
+            "The offsets and the sizes are all measured in cells, so they are multiplied by the stride too.",
+            {
+                "+ output[:2]": "+ output[:2] / stride",
+                "output[2:]) / 2": "output[2:]) / 2 / stride",
+            },
+            credit=HALF,
+        ),
+        *(
+            Mistake(
+                "half a pixel for half a cell",
+                "A cell's centre is half a stride from its corner.",
+                like,
+                credit=SLIP,
+            )
+            for like in [
+                {"+ 0.5": "+ 0.5 / stride"},
+                {"+ 0.5": "+ stride // 2 / stride"},
+                {"+ 0.5": "+ 2 / stride"},
+            ]
+        ),
+        Mistake(
+            "offsets left out",
+            "The box's centre is dy and dx away from the cell's.",
+            {" + output[:2]": ""},
+            credit=HALF,
+        ),
+        Mistake(
+            "offsets reversed",
+            "A positive dy moves the box down, and a positive dx moves it right.",
+            {"+ output[:2]": "- output[:2]"},
+            credit=SLIP,
+        ),
+        *(
+            Mistake(
+                "rows and columns swapped",
+                "The order is dy before dx, and the height before the width.",
+                like,
+                credit=MOST,
+            )
+            for like in [{"output[:2]": "output[1::-1]"}, {"output[2:]": "output[:1:-1]"}]
+        ),
+        *(
+            Mistake(
+                "edges in another order", "A box is (top, left, bottom, right).", like, credit=SLIP
+            )
+            for like in [
+                lambda *case: decoded(*case)[[1, 0, 3, 2]],
+                lambda *case: decoded(*case)[[0, 2, 1, 3]],
+            ]
+        ),
+        Mistake(
+            "centre and size returned",
+            "These are each box's centre and size. Return its four edges.",
+            {"centre - half, centre + half": "centre, 2 * half"},
+            credit=HALF,
+        ),
+        Mistake(
+            "centre taken as the corner",
+            "The box lies half its size to each side of its centre.",
+            {"centre - half, centre + half": "centre, centre + 2 * half"},
+            credit=HALF,
+        ),
+        Mistake(
+            "halved inside the exponential",
+            "The height is e to the power h. It is that which is halved, and not h.",
+            {"np.exp(output[2:]) / 2": "np.exp(output[2:] / 2)"},
+            credit=SLIP,
+        ),
+    ]
+)

@@ -1,40 +1,71 @@
 """Score a detector
 
-Some scenes hold 8 digits in all. A detector makes these six detections.
+Some scenes hold <<objects>> digits in all. A detector makes these six detections.
 
 | confidence | nearest true digit | IoU with it | same class? |
 |:--|:--|:--|:--|
-| 0.95 | A | 0.8 | yes |
-| 0.90 | B | 0.7 | yes |
-| 0.80 | A | 0.6 | yes |
-| 0.70 | C | 0.9 | yes |
-| 0.60 | D | 0.8 | no |
-| 0.30 | E | 0.7 | yes |
+<<table>>
 
-By the chapter's rules, find the `"precision"` and the `"recall"` at a confidence threshold of 0.5. Then find the
+By the chapter's rules, find the `"precision"` and the `"recall"` at a confidence threshold of <<threshold>>. Then find the
 average precision `"ap"`, from all six: the sum, over the detections, of the precision at that point
 times the rise in recall. Give fractions, such as `3 / 7`.
 """
 
+import numpy as np
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.form import borrow, require, vary
+
+shared = borrow("_shared")
 
 POINTS = 3
 DIFFICULTY = 2
-objects = 8
-total = 1 + 1 + 3 / 4 + 4 / 6
+VARIES_SINCE = 2
+objects = vary(8, [7, 9, 10, 11, 12])
+repeat = vary(2, range(1, 5))  # the row that finds digit A again
+mislabelled = vary(4, range(1, 5))
+threshold = vary(0.5, [0.5, 0.65, 0.75])
+require(repeat != mislabelled)
+confidences = [0.95, 0.9, 0.8, 0.7, 0.6, 0.3]
+digits = list("ABCDE")
+digits.insert(repeat, "A")
+table = "\n".join(
+    f"| {confidences[row]:.2f} | {digits[row]} | {iou} | {'no' if row == mislabelled else 'yes'} |"
+    for row, iou in enumerate([0.8, 0.7, 0.6, 0.9, 0.8, 0.7])
+)
+hits = np.array([row not in (repeat, mislabelled) for row in range(6)])
+passed = sum(confidence > threshold for confidence in confidences)
+right = int(hits[:passed].sum())
+require(right < passed)
+so_far = hits.cumsum()
+precisions = so_far / np.arange(1, 7)
+total = precisions[hits].sum()
+rises = np.flatnonzero(hits)
+fractions = [f"{so_far[row]}/{row + 1}" if precisions[row] < 1 else "1" for row in rises]
+word = shared.word
+ceiling = "one half" if objects == 8 else f"4/{objects}"
 
-ANSWER = {"precision": 3 / 5, "recall": 3 / objects, "ap": total / objects}
+
+def ap(hits):
+    return sum(sum(hits[:n]) / n for n, hit in enumerate(hits, 1) if hit) / objects
+
+
+def with_hit(row):
+    return hits | (np.arange(6) == row)
+
+
+ANSWER = {"precision": right / passed, "recall": right / objects, "ap": total / objects}
 
 SOLUTION = """
-detection_scores = {"precision": 3 / 5, "recall": 3 / 8, "ap": (1 + 1 + 3 / 4 + 4 / 6) / 8}
+detection_scores = {"precision": <<right>> / <<passed>>, "recall": <<right>> / <<objects>>, "ap": (<<" + ".join(fractions).replace("/", " / ")>>) / <<objects>>}
 """
 
 WHY = """
-The third detection is a false positive, because A is already taken. So is the fifth, which has the
-wrong class. Five detections pass the threshold, and three of them are right. Recall rises by 1/8 at
-the first, second, fourth and sixth detections, where the precision is 1, 1, 3/4 and 4/6. Four digits
-are never found, so the AP could not have been above one half.
+The <<shared.ordinal(repeat)>> detection is a false positive, because A is already taken. So is the <<shared.ordinal(mislabelled)>>, which has the
+wrong class. <<word(passed).title()>> detections pass the threshold, and <<word(right)>> of them <<"is" if right == 1 else "are">> right. Recall rises by 1/<<objects>> at
+the <<shared.listed(map(shared.ordinal, rises))>> detections, where the precision is <<shared.listed(fractions)>>. <<word(objects - 4).title()>> digits
+are never found, so the AP could not have been above <<ceiling>>.
 """
 
 TOLERANCE = 2e-3
@@ -48,18 +79,18 @@ MISTAKES = [
         "one false positive counted as right",
         "This counts one true positive too many. A true positive needs the right class, and a "
         "digit that no more confident detection has taken.",
-        {"precision": 4 / 5},
+        {"precision": (right + 1) / passed},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one true positive too many",
         "This counts one digit too many. Check the threshold, the classes and the repeats.",
-        {"recall": 4 / objects},
+        {"recall": (right + 1) / objects},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "threshold ignored",
-        "This counts all six detections, but one of them is not confident enough.",
+        "This counts all six detections, but not all of them are confident enough.",
         {"precision": 4 / 6},
         credit=MISUNDERSTANDING,
     ),
@@ -67,7 +98,7 @@ MISTAKES = [
         "divided by the wrong total",
         "Precision is a fraction of the detections. Recall is a fraction of all the true digits, "
         "including those that the table never mentions.",
-        {"precision": 3 / objects, "recall": 3 / 5},
+        {"precision": right / objects, "recall": right / passed},
         credit=HALF,
     ),
     Mistake(
@@ -80,33 +111,27 @@ MISTAKES = [
     Mistake(
         "repeat counted in the AP",
         "This counts digit A twice. Once a digit is taken, another detection of it is a false positive.",
-        {"ap": (4 + 5 / 6) / objects},
+        {"ap": ap(with_hit(repeat))},
         credit=MISUNDERSTANDING,
     ),
 ]
-
-
-def ap(hits, objects=objects):
-    return sum(sum(hits[:n]) / n for n, hit in enumerate(hits, 1) if hit) / objects
-
-
 RARER = [
     Mistake(
         "both false positives counted as right",
         "A true positive needs the right class, and a digit that no more confident detection has taken.",
-        {"precision": 1, "recall": 5 / objects, "ap": 6 / objects},
+        {"precision": 1, "recall": passed / objects, "ap": 6 / objects},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "wrong class counted in the AP",
         "A detection of the wrong class is a false positive, however well its box fits.",
-        {"ap": ap([1, 1, 0, 1, 1, 1])},
+        {"ap": ap(with_hit(mislabelled))},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "threshold applied to the AP",
         "The AP uses all six detections, whatever their confidence.",
-        {"ap": ap([1, 1, 0, 1, 0])},
+        {"ap": ap(hits[:passed])},
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -116,12 +141,12 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"recall": 3 / 4, "ap": total / 5}, {"recall": 4 / 5}]
+        for like in [{"recall": right / 4, "ap": total / 5}, {"recall": 4 / 5}]
     ),
     Mistake(
         "divided by the detections",
         "Recall rises by one over the number of true digits, at each true positive.",
-        {"ap": total / 6, "precision": 3 / 6},
+        {"ap": total / 6, "precision": right / 6},
         credit=MISUNDERSTANDING,
     ),
     *(
@@ -131,7 +156,7 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [{"ap": (total + 2 / 3 + 3 / 5) / 6}, {"ap": (total + 2 / 3 + 3 / 5) / objects}]
+        for like in [{"ap": precisions.sum() / 6}, {"ap": precisions.sum() / objects}]
     ),
     Mistake(
         "rise in recall left out",
@@ -142,13 +167,13 @@ RARER = [
     Mistake(
         "recall for its rise",
         "Each precision is multiplied by the rise in recall at that point, and not by the recall so far.",
-        {"ap": (1 + 2 + 9 / 4 + 16 / 6) / objects},
+        {"ap": (precisions * so_far)[hits].sum() / objects},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "repeat not counted at all",
         "A second detection of a digit is a false positive, so it lowers the precision.",
-        {"precision": 3 / 4, "ap": ap([1, 1, 1, 0, 1])},
+        {"precision": right / (passed - (repeat < passed)), "ap": ap(np.delete(hits, repeat))},
         credit=MISUNDERSTANDING,
     ),
 ]

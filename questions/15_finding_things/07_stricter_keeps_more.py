@@ -2,24 +2,28 @@
 
 A lower IoU limit makes non-maximum suppression stricter, so it should keep fewer boxes. Show that
 this is not always so. Give a list of at most six boxes of one class, the most confident first, of
-which it keeps *more* with a limit of 0.2 than with a limit of 0.4.
+which it keeps *more* with a limit of <<low>> than with a limit of <<high>>.
 """
 
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
 from cnnlab.checks.credit import SLIP
+from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 3
+VARIES_SINCE = 2
+low, high = vary((0.2, 0.4), [(0.25, 0.4), (0.25, 0.45), (0.3, 0.4), (0.3, 0.45), (0.35, 0.45)])
+half = int(50 * low) + 1  # of the height of a strip across the square's middle
 
-ANSWER = [[39, 0, 61, 100], [0, 0, 100, 100], [0, 0, 50, 100], [50, 0, 100, 100]]
+ANSWER = [[50 - half, 0, 50 + half, 100], [0, 0, 100, 100], [0, 0, 50, 100], [50, 0, 100, 100]]
 
 WHY = """
 Take a square, its top half and its bottom half, in that order. The square removes both halves, since
 each has an IoU of 0.5 with it. Now put in front a more confident box, whose IoU with the square is
-between the two limits, and with each half is below both. At 0.4 it leaves the square alone, and two
-boxes remain. At 0.2 it removes the square, so nothing removes the halves, and three remain.
+between the two limits, and with each half is below both. At <<high>> it leaves the square alone, and two
+boxes remain. At <<low>> it removes the square, so nothing removes the halves, and three remain.
 """
 
 HINTS = [
@@ -49,10 +53,10 @@ def judge(answer, rng):
             "box inside out",
             "A box needs bottom > top and right > left. Its last two numbers are edges, and not a height and a width.",
         )
-    strict = kept(boxes, 0.2)
-    loose = kept(boxes, 0.4)
-    report = f"Counting from 0, a limit of 0.2 keeps boxes {strict}, and 0.4 keeps {loose}."
-    if len(strict) <= len(loose) and len(kept(boxes[::-1], 0.2)) > len(kept(boxes[::-1], 0.4)):
+    strict = kept(boxes, low)
+    loose = kept(boxes, high)
+    report = f"Counting from 0, a limit of {low} keeps boxes {strict}, and {high} keeps {loose}."
+    if len(strict) <= len(loose) and len(kept(boxes[::-1], low)) > len(kept(boxes[::-1], high)):
         raise Wrong(
             "least confident first", f"{report} In the opposite order they would do.", credit=SLIP
         )

@@ -1,7 +1,7 @@
 """Make it find the scratches
 
 The small network below learns to mark the scratches on photos, by the usual cross-entropy at each
-pixel. Its loss falls, and its accuracy is splendid. Run the cell, and see what it has found.
+pixel. Its loss falls, and its accuracy is splendid. Run it, and see what it has found.
 
 Change nothing but the *loss*. Write `scratch_loss`, with which `find_scratches` reaches an IoU of
 **at least 0.35** for the scratch class. Any loss that does so will pass. You may build on

@@ -106,7 +106,7 @@ RARER = [
         "ring of the wrong length",
         "The indices go round the n samples, and not round the kernel.",
         {"% n": "% len(w)"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "whole numbers only",

@@ -1,7 +1,7 @@
 r"""Design an anti-aliasing kernel
 
-A stride of 3 turns the wave of frequency $1/3$ into a constant, and the wave of frequency $1/2$ is
-too fast for it too. Find a kernel of at most seven weights, as a list, that removes both waves
+A stride of <<stride>> turns the wave of frequency $1/<<stride>>$ into a constant, and the wave of frequency $1/<<other>>$ is
+too fast for it too. Find a kernel of at most <<most>> weights, as a list, that removes both waves
 completely and leaves a constant signal as it is. So its gain must be 0 for both waves and 1 for the
 constant, each to within 0.001.
 """
@@ -9,17 +9,27 @@ constant, each to within 0.001.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import SLIP
+from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
+
+shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 3
+VARIES_SINCE = 2
+stride, other = vary((3, 2), [(4, 3), (5, 2), (5, 3), (5, 4), (3, 5), (4, 5)])  # two periods
+most = shared.word(stride + other + 2)
+first = np.ones(stride, int)
+second = np.ones(other, int)
+merged = np.convolve(first, second)
 
-ANSWER = [1 / 6, 2 / 6, 2 / 6, 1 / 6]
-SOLUTION = "silent_kernel = np.convolve([1, 1, 1], [1, 1]) / 6"
+ANSWER = (merged / merged.sum()).tolist()
+SOLUTION = "silent_kernel = np.convolve(<<first.tolist()>>, <<second.tolist()>>) / <<merged.sum()>>"
 WHY = """
-Any three samples in a row of the first wave add up to zero, so $(1, 1, 1)$ removes it. In the same
-way $(1, 1)$ removes the second. One kernel after the other multiplies their responses, so the merged
-kernel $(1, 2, 2, 1)$ removes both. Its weights add up to 6, so we divide by 6.
+Any <<shared.word(stride)>> samples in a row of the first wave add up to zero, so $<<first>>$ removes it. In the same
+way $<<second>>$ removes the second. One kernel after the other multiplies their responses, so the merged
+kernel $<<merged>>$ removes both. Its weights add up to <<merged.sum()>>, so we divide by <<merged.sum()>>.
 """
 HINTS = [
     "What is the mean of a wave over one whole cycle?",
@@ -27,16 +37,20 @@ HINTS = [
 ]
 
 
+def broken_rules(w):
+    gains = {n: abs(w @ np.exp(2j * np.pi * np.arange(len(w)) / n)) for n in (stride, other)}
+    passed = {period: gain for period, gain in gains.items() if not gain <= 1e-3}
+    for period, gain in passed.items():
+        message = f"The gain at f = 1/{period} is {gain:.3g}."
+        yield Wrong("a wave gets through", message, credit=HALF if len(passed) == 1 else 0)
+    if not abs(w.sum() - 1) <= 1e-3:
+        message = f"It multiplies a constant signal by {w.sum():.3g}."
+        yield Wrong("constant changed", message, credit=SLIP if w.any() else 0)
+
+
 def judge(answer, rng):
     w = as_array(answer, (None,))
-    if not 1 <= len(w) <= 7:
-        raise Wrong(None, "Give a flat list of one to seven weights.")
-    for f, name in (1 / 3, "1/3"), (1 / 2, "1/2"):
-        gain = abs(w @ np.exp(2j * np.pi * f * np.arange(len(w))))
-        if not gain <= 1e-3:
-            raise Wrong("a wave gets through", f"The gain at f = {name} is {gain:.3g}.")
-    if not abs(w.sum() - 1) <= 1e-3:
-        raise Wrong(
-            "constant changed", f"It multiplies a constant signal by {w.sum():.3g}.", credit=SLIP
-        )
+    if not 1 <= len(w) <= stride + other + 2:
+        raise Wrong(None, f"Give a flat list of one to {most} weights.")
+    reject_if_any(broken_rules(w))
     return "Both waves are gone, and a constant is unchanged."

@@ -15,13 +15,14 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def fourier_conv(x, w):
@@ -113,13 +114,13 @@ RARER = [
         "slice that ends at -0",
         "With a kernel of one weight, a slice that ends at -(len(w) - 1) is empty, because -0 is 0.",
         {"len(x) - len(w) + 1]": "1 - len(w)]"},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "magnitude for real part",
         "np.abs loses the signs. Take the real part.",
         {"np.fft.ifft(spectrum).real": "abs(np.fft.ifft(spectrum))"},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "cut to the kernel's length",
@@ -128,3 +129,4 @@ RARER = [
         credit=HALF,
     ),
 ]
+CREDITS = {"missing +1": SLIP}

@@ -1,6 +1,6 @@
 r"""Give attention a window
 
-Write the chapter's attention, with its division by $\sqrt{D}$, in which token $i$ may read only the tokens $j$ with $|i - j| \le$ `reach`. Its
+Write the chapter's attention, with its division by $\sqrt{D}$, in which token $i$ may read only the tokens $j$ with $|i - j| \le$ `reach`.<<dilated>> Its
 weights over those tokens must still add up to 1. This gives attention one of a convolution's two
 assumptions. You may use `cnnlab.softmax`.
 """
@@ -9,19 +9,29 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.form import vary
 
 POINTS = 3
 DIFFICULTY = 3
+VARIES_SINCE = 2
+gap = vary(1, [2, 3, 4])
+dilated = ""
+skip = ""
+if gap > 1:
+    dilated = f" **The window is dilated: $i - j$ must also be a multiple of {gap}.**"
+    skip = f"scores[(i - j) % {gap} != 0] = -np.inf\n    "
 
 
+SOLUTION = '''
 def local_attention(q, k, v, reach):
     """q and k are (tokens, D), v is (tokens, E), and reach is 0 or more. Return (tokens, E)."""
     scores = q @ k.T / np.sqrt(q.shape[1])
     i, j = np.indices(scores.shape)
     scores[abs(i - j) > reach] = -np.inf
-    a = np.exp(scores - scores.max(axis=1, keepdims=True))
+    <<skip>>a = np.exp(scores - scores.max(axis=1, keepdims=True))
     return a / a.sum(axis=1, keepdims=True) @ v
+'''
 
 
 WHY = r"""
@@ -37,11 +47,13 @@ HINTS = [
 
 def cases(rng):
     for tokens, d, e, reach in (3, 2, 1, 1), (4, 3, 2, 0), (5, 4, 3, 2), (6, 2, 5, 1), (3, 5, 2, 4):
-        yield reals(rng, tokens, d), reals(rng, tokens, d), reals(rng, tokens, e), reach
+        count = gap * (tokens - 1) + 1
+        yield reals(rng, count, d), reals(rng, count, d), reals(rng, count, e), gap * reach
 
 
 def attention(q, k, v, reach, blank=-np.inf, power=0.5, axis=1, after=False):
-    near = abs(np.subtract.outer(range(len(q)), range(len(q)))) <= reach
+    apart = abs(np.subtract.outer(range(len(q)), range(len(q))))
+    near = (apart <= reach) & (apart % gap == 0)
     a = np.exp(np.where(near | after, q @ k.T / q.shape[1] ** power, blank))
     return a / a.sum(axis, keepdims=True) * (near if after else 1) @ v
 
@@ -136,7 +148,7 @@ RARER = [
         "mask the wrong way round",
         "It is the tokens outside the window whose scores are removed.",
         {"> reach": "<= reach"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -175,7 +187,7 @@ RARER = [
         "one softmax for all",
         "It is each reading token's weights that must add up to 1.",
         {"axis=1, keepdims=True": ""},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 2
@@ -72,7 +72,7 @@ MISTAKES = [
         "dbias added over the neurons",
         "This has one number for each image. There is one bias for each neuron.",
         lambda g, x, w: (..., ..., g.sum(axis=1)),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -80,7 +80,7 @@ RARER = [
         "weights transposed in dx",
         "The forward pass multiplies by weight.T, so the backward pass multiplies by weight itself.",
         {"grad @ weight": "grad @ weight.T"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "dbias added over everything",

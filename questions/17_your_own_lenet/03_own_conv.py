@@ -12,7 +12,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -77,3 +77,8 @@ RARER = [
     *shared.window_slips(shared.conv_by_loops),
     *shared.conv_slips(),
 ]
+CREDITS = {
+    "first channel only": HALF,
+    "one filter for all the maps": HALF,
+    "first image only": HALF,
+}

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab import ops
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -121,6 +121,7 @@ RARER = [
         "filters and channels exchanged",
         "dx adds up over the filters, and keeps the channels. Check the letters, or the transpose.",
         lambda g, x, w: (ops.conv2d_backward(g, x, w.swapaxes(0, 1))[0], ..., ...),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
+CREDITS = {"averaged over the positions": MOST}

@@ -80,7 +80,7 @@ MISTAKES = [
         "gradient left out",
         "Each winner gets 1. It should get the gradient at its output.",
         lambda g, x: own_pool_backward(g**0, x),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 own_pool = borrow("own_pool").own_pool
@@ -101,7 +101,7 @@ RARER = [
         "smallest for largest",
         "The gradient is going to each window's smallest value.",
         lambda g, x: own_pool_backward(g, -x),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "gradient multiplied by the maximum",
@@ -131,7 +131,7 @@ RARER = [
             "tiled, not repeated",
             "Whole copies of the gradient's map lie side by side. Each of its numbers should go to its own window.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             lambda g, x: np.tile(g, (2, 2)) * own_pool_backward(g**0, x),

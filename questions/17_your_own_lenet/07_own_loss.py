@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 2
@@ -164,7 +164,7 @@ RARER = [
             "softmax over the wrong axis",
             "It is each image's probabilities that add up to 1, so the sum runs over axis 1.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"axis=1": "axis=0"},
@@ -200,14 +200,14 @@ RARER = [
         "target not subtracted",
         "The gradient is the probabilities minus the one-hot target.",
         {"(np.exp(log_p) - target)": "np.exp(log_p)"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "whole columns taken",
             "[:, labels] takes those classes from every image. Pair each label with its own row number.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [{LOSS: "-log_p[:, labels].mean()"}, {"- target)": "- target.max(0))"}]
     ),

@@ -58,13 +58,13 @@ MISTAKES = [
         "steps uphill",
         "The gradient points uphill, so the step must go against it.",
         each(lambda w, v, g, eta, beta: (w + eta * (beta * v + g), beta * v + g)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "old velocity used",
         "The parameters moved by the velocity from before this step's gradient was added.",
         each(lambda w, v, g, eta, beta: (w - eta * v, beta * v + g)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "old velocity returned",
@@ -115,14 +115,14 @@ RARER = [
         "velocity never decays",
         "The old velocity is multiplied by beta before the gradient is added.",
         {"beta * velocity": "velocity"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "momentum on the gradient",
             "beta multiplies the old velocity alone.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"beta * velocity[name] + grads[name]": "velocity[name] + beta * grads[name]"},
@@ -142,12 +142,12 @@ RARER = [
         "learning rate left out",
         "The step is the velocity times eta.",
         {"eta * velocity[name] for": "velocity[name] for"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "rate and momentum exchanged",
         "beta multiplies the old velocity, and eta the step.",
         lambda w, v, g, eta, beta: own_step(w, v, g, beta, eta),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

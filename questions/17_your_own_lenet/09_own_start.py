@@ -142,6 +142,6 @@ def judge(answer, rng):
                 "weights of the wrong size",
                 f"The standard deviation of {name}'s weights is {ratio:.2g} times what He's rule "
                 "gives. Check the fan-in, the 2 and the square root.",
-                credit=MISUNDERSTANDING,
+                credit=HALF,
             )
     return "All five layers start at the right size."

@@ -3,8 +3,8 @@
 Join your functions into the network in the table at the top. Write the ReLUs yourself, and flatten
 with `reshape(N, -1)`. `x` is `(N, 1, 28, 28)`, with values from 0 to 1.
 
-Return the loss, and a dict of gradients with the same keys as `params`. If some are wrong, the check
-names the first wrong one that the backward pass meets.
+Return the loss, and a dict of gradients with the same keys as `params`. If some are wrong, look
+first at the one that the backward pass meets first.
 """
 
 import numpy as np

@@ -1,14 +1,14 @@
 """Train it
 
-Write the training loop, with your `own_start`, `own_gradients` and `own_step`. The check gives it
+Write the training loop, with your `own_start`, `own_gradients` and `own_step`. It is given
 20,000 of MNIST's training digits. `images` is `(20000, 28, 28)`, with whole numbers from 0 to 255,
 so divide by 255 and add a channel axis.
 
-Start the velocity at zero, and return the trained parameters. The check puts them in the network, and reads 10,000 validation digits.
+Start the velocity at zero, and return the trained parameters. They are put in the network, which reads 10,000 validation digits.
 To pass, **it must get more than 97% right, after less than a minute of training.** You choose the
 batch size, the learning rate, its schedule and the number of epochs.
 
-The check shows nothing until your function has finished. So first try it in a cell of your own, on
+You see no result until your function has finished. So first try it yourself, on
 1,000 digits from `cnnlab.load_mnist()`. Print the loss, and see how long it takes.
 """
 

@@ -1,6 +1,6 @@
 """Broadcasting
 
-Multiply each channel of a batch by its own factor. Return a new array, and try to use no loop.
+Multiply each <<thing>> of a batch by its own factor. Return a new array, and try to use no loop.
 """
 
 import numpy as np
@@ -8,58 +8,67 @@ import numpy as np
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
 from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.form import vary
 
 POINTS = 1
 DIFFICULTY = 1
+VARIES_SINCE = 2
+AXES = ["images", "channels", "height", "width"]
+axis = vary(1, [0, 2])
+thing = ["image", "channel", "row of pixels"][axis]
+letter = "NCHW"[axis]
+later = 3 - axis
+ones = ["one axis", "two axes", "three axes"][later - 1]
+rest = [
+    "",
+    "NumPy adds the missing axis for N on the left.",
+    "NumPy adds the missing axes on the left.",
+][axis]
 
 
+SOLUTION = '''
 def scale_channels(batch, factors):
-    """batch is (N, C, H, W), and factors is (C,). Return (N, C, H, W)."""
-    return batch * factors[:, None, None]
+    """batch is (N, C, H, W), and factors is (<<letter>>,). Return (N, C, H, W)."""
+    return batch * factors[:<<', None' * later>>]
+'''
 
 
 WHY = """
-Shapes line up on the right, so `factors` needs two axes of length 1 after its own: `(C, 1, 1)`.
-NumPy adds the missing axis for N on the left.
+Shapes line up on the right, so `factors` needs <<ones>> of length 1 after its own: `(<<letter>><<', 1' * later>>)`.
+<<rest>>
 """
 
 HINTS = [
     "Write (N, C, H, W), and under it the shape of factors, lined up on the right.",
-    "Each None in an index adds an axis of length 1. How many must come after C?",
+    "Each None in an index adds an axis of length 1. How many must come after <<letter>>?",
 ]
 
 
 def cases(rng):
     yield np.ones((1, 2, 2, 2)), np.array([2.0, 5.0])
     for shape in (3, 3, 3, 3), (2, 3, 4, 5), (4, 1, 2, 3):
-        yield reals(rng, *shape), reals(rng, shape[1])
+        yield reals(rng, *shape), reals(rng, shape[axis])
 
 
-MISTAKES = [
-    Mistake(
-        "factors lined up with the width",
-        "Shapes line up on the right, so a shape of (C,) meets the last axis, which is the width.",
-        lambda batch, factors: batch * factors,
+def lined_up(other):
+    """Return the mistake of laying the factors along another axis."""
+    shape = f"({letter}{', 1' * (3 - other) or ','})"
+    return Mistake(
+        f"factors lined up with the {AXES[other]}",
+        f"Shapes line up on the right, so a shape of {shape} meets the axis for the {AXES[other]}.",
+        lambda batch, factors: batch * factors.reshape(-1, *[1] * (3 - other)),
         credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "factors lined up with the height",
-        "A shape of (C, 1) meets the last two axes, so the factors go to the rows.",
-        lambda batch, factors: batch * factors[:, None],
-        credit=MISUNDERSTANDING,
-    ),
-]
+    )
+
+
+others = [other for other in (3, 2, 1, 0) if other != axis]
+MISTAKES = [lined_up(others[0]), lined_up(others[1])]
 RARER = [
-    Mistake(
-        "factors lined up with the images",
-        "A shape of (C, 1, 1, 1) meets the first axis, which counts the images.",
-        lambda batch, factors: batch * factors[:, None, None, None],
-        credit=MISUNDERSTANDING,
-    ),
+    lined_up(others[2]),
     Mistake(
         "factors added",
-        "Each channel is multiplied by its factor.",
-        lambda batch, factors: batch + factors[:, None, None],
+        f"Each {thing} is multiplied by its factor.",
+        lambda batch, factors: batch + factors.reshape(-1, *[1] * later),
     ),
     *(
         Mistake(
@@ -69,7 +78,7 @@ RARER = [
         )
         for like in [
             lambda batch, factors: batch @ factors,
-            lambda batch, factors: np.einsum("nchw,c->nhw", batch, factors),
+            lambda batch, factors: np.einsum(batch, range(4), factors, [axis]),
         ]
     ),
 ]

@@ -1,6 +1,6 @@
 """Reshape or transpose?
 
-Another library gives you a batch of photos with the channels last. Put it in this book's order.
+Another library gives you a batch of photos with the <<last>> last. Put it in this book's order.
 """
 
 import numpy as np
@@ -8,19 +8,26 @@ import numpy as np
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
 from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.form import vary
 
 POINTS = 1
 DIFFICULTY = 1
+VARIES_SINCE = 2
+stored = vary("NHWC", ["HWCN", "CHWN"])
+order = tuple(map(stored.index, "NCHW"))
+last = "channels" if stored[-1] == "C" else "images"
 
 
+SOLUTION = '''
 def to_channels_first(photos):
-    """photos is (N, H, W, C). Return the same photos as (N, C, H, W)."""
-    return photos.transpose(0, 3, 1, 2)
+    """photos is (<<", ".join(stored)>>). Return the same photos as (N, C, H, W)."""
+    return photos.transpose<<order>>
+'''
 
 
 WHY = """
-An axis has to move, so this is a transpose. List the old axes in their new order: N was axis 0,
-C was 3, H was 1 and W was 2. A reshape gives the right shape, but mixes the pixels.
+An axis has to move, so this is a transpose. List the old axes in their new order: N was axis <<order[0]>>,
+C was <<order[1]>>, H was <<order[2]>> and W was <<order[3]>>. A reshape gives the right shape, but mixes the pixels.
 """
 
 HINTS = [
@@ -39,34 +46,34 @@ MISTAKES = [
     Mistake(
         "reshaped",
         "The shape is right, but reshape keeps the reading order, so the channels are mixed up.",
-        lambda x: x.reshape(len(x), x.shape[3], *x.shape[1:3]),
+        lambda x: x.reshape(x.transpose(order).shape),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "two axes exchanged",
-        "Exchanging the channels with the height also puts the width before the height.",
-        lambda x: x.swapaxes(1, 3),
+        "Exchanging two axes moves both of them, and here more than two have to move.",
+        lambda x: x.swapaxes("NCHW".index(stored[-1]), 3),
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "destinations listed",
         "This would undo the change that is wanted. transpose does not ask where each axis goes. It asks which old axis comes in each place.",
-        lambda x: x.transpose(0, 2, 3, 1),
+        lambda x: x.transpose(np.argsort(order)),
         credit=MISUNDERSTANDING,
     ),
 ]
 RARER = [
     Mistake(
         "all the axes reversed",
-        ".T reverses all four axes, so the images are no longer first.",
+        ".T reverses all four axes, which is not the order that is wanted.",
         lambda x: x.T,
         credit=MISUNDERSTANDING,
     ),
     Mistake(
         "channels before the images",
-        "The images stay on the first axis, and the channels come second.",
-        lambda x: x.transpose(3, 0, 1, 2),
+        "The images belong on the first axis, and the channels come second.",
+        lambda x: x.transpose(order).swapaxes(0, 1),
         credit=MISUNDERSTANDING,
     ),
-    Mistake("nothing moved", "The channels are still on the last axis.", lambda x: x),
+    Mistake("nothing moved", f"The {last} are still on the last axis.", lambda x: x),
 ]

@@ -63,7 +63,8 @@ def test_any_way_of_writing_a_value_passes(expected, answer):
 @pytest.mark.parametrize(
     ("expected", "answer", "said"),
     [
-        (122_304, 122_305, "not the answer"),
+        (122_304, 122_305, "That is close"),
+        (122_304, 122_415, "not the answer"),
         (122_304, (122, 304), "two numbers"),
         (156, "157", "yours is text"),
         (156, [157], "a single number"),

@@ -1,6 +1,7 @@
 """Part marks: a slip keeps most of its points, and a blank or a copy none."""
 
 import linecache
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def test_each_part_carries_its_mistake_and_credit_for_a_grader():
 @pytest.mark.parametrize("seed", [None, 1, 2])
 @pytest.mark.parametrize(
     ("old", "new", "points"),
-    [("j * sw", "j * sh", 2.25), ("-np.inf", "-1e9", 2.5), (".max(", ".mean(", 0.5)],
+    [("j * sw", "j * sh", 2.25), ("-np.inf", "-1e9", 2.5), (".max(", ".mean(", 1.0)],
 )
 def test_a_slip_in_code_keeps_more_than_a_misunderstanding(old, new, points, seed):
     answer = edited("max_pool", old, new, seed)
@@ -127,8 +128,8 @@ def test_a_forgotten_stride_and_a_pooling_that_only_samples_are_named():
         ("np.zeros", "np.zeroes", "misspelt name", 2.5),
         ("x.shape[2]", "x.shpae[2]", "misspelt name", 2.5),
         ("// s", "/ s", "missing floor", 2.25),
-        ("out[:, :, i, j]", "out[:, :, i, i]", "one symbol out", 2.25),
-        ("fh, fw = window", "fh, fw = stride", "one symbol out", 2.25),
+        ("out[:, :, i, j]", "out[:, :, i, i]", "one symbol out", 2),
+        ("fh, fw = window", "fh, fw = stride", "one symbol out", 2),
     ],
 )
 def test_a_small_fault_does_not_hide_the_work_under_it(old, new, mistake, points):
@@ -184,3 +185,38 @@ def test_a_judged_part_that_is_left_out_costs_only_its_share():
 def test_a_stray_half_in_an_average_is_not_a_missing_floor():
     answer = {"max": [[5, -1], [2, 6]], "average": [[2, -3], [0.5, 3]]}
     assert check("pooling_by_hand", answer).mistake == "slip in one number"
+
+
+def test_a_misplaced_line_is_a_slip():
+    answer = edited("trace_network", "    return (depth", "        return (depth")
+    assert check("trace_network", answer).points == 2
+
+
+def test_a_name_costs_nothing_in_the_book_but_a_teachers_credit_is_kept_to():
+    def large_ones_wrong(x):
+        return x**3 if len(x) < 5 else x + 1
+
+    mistakes = [Mistake("named", "Why.", large_ones_wrong, credit=0.25)]
+    question = Function("f", 4, lambda x: x**3, planes, mistakes=mistakes)
+    unnamed = check(replace(question, mistakes=()), large_ones_wrong).points
+    assert check(question, large_ones_wrong).points == 1 < unnamed
+    assert check(replace(question, credits_are_minimums=True), large_ones_wrong).points >= unnamed
+
+
+def test_each_broken_rule_of_a_design_costs_its_share():
+    halve = [("conv", 8, 3, 2, 1), ("relu",)]
+    keep = [("conv", 8, 3, 1, 1), ("relu",)]
+    head = [("dense", 10)]
+    assert check("budget_network", halve * 4 + head).points == 2
+    assert check("budget_network", keep + halve * 4 + head).points == 1.33
+    assert check("budget_network", keep + head).points < 0.5
+    assert check("colour_edge_filter", np.zeros((3, 1, 2))).points == 0
+
+
+def test_costs_that_follow_from_a_wrong_shape_keep_most_of_their_points():
+    head = (20 * 5 * 7 + 1) * 5  # pool2 was rounded up
+    answer = load("network_costs").names["ANSWER"] | {
+        "parameters": 912 + 2180 + head,
+        "connections": 912 * 36 * 52 + 2180 * 9 * 13 + head,
+    }
+    assert check("network_costs", answer).points == 2.5

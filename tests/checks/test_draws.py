@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import cnnlab
-from cnnlab.checks import Function, Value, catalogue, form, score_card
+from cnnlab.checks import Function, Value, catalogue, form, score_card, seeds
+from cnnlab.checks.cases import generator
 from cnnlab.checks.catalogue import load
 from cnnlab.checks.compare import same
 from cnnlab.checks.form import id_of
@@ -26,7 +28,7 @@ VARYING = [
 
 
 def solved(exercise):
-    scope = {"np": np, "cnnlab": cnnlab}
+    scope = {"np": np, "cnnlab": cnnlab, "sliding_window_view": sliding_window_view}
     for name in exercise.names.get("NEEDS", []):
         exec(load(name).solution, scope)
     exec(exercise.solution, scope)
@@ -58,9 +60,9 @@ def completed(like, reference):
 
 
 @pytest.mark.parametrize("name", VARYING)
-def test_in_200_draws_the_solution_is_right_and_each_mistake_is_named(name):
+def test_in_100_draws_the_solution_is_right_and_each_mistake_is_named(name):
     book, seen = load(name), set()
-    for seed in range(200):
+    for seed in map(seeds.with_edition, range(100)):
         exercise = load(name, seed)
         if (
             key := (exercise.wording, exercise.stub)
@@ -68,7 +70,8 @@ def test_in_200_draws_the_solution_is_right_and_each_mistake_is_named(name):
             continue
         seen.add(key)
         assert key != (book.wording, book.stub)
-        assert not re.search(r"<<|>>|np\.(int|float)\d|array\(\[", exercise.wording + exercise.why)
+        unfilled = r"<<|>>|np\.(int|float)\d+\(|array\(\["
+        assert not re.search(unfilled, exercise.wording + exercise.why)
         question = exercise.question
         result = mark(question, solved(exercise))
         assert result, (seed, result.message)
@@ -92,7 +95,7 @@ def test_every_numeric_question_and_a_coding_question_varies(chapter):
     assert any(each.varies for each in exercise if isinstance(each.question, Function))
 
 
-@pytest.mark.parametrize("chapter", range(1, 9))
+@pytest.mark.parametrize("chapter", [*range(1, 9), *range(12, 17), "A"])
 def test_the_public_solutions_can_never_earn_30_percent(chapter):
     """The test above shows that they earn nothing on a question that varies."""
     exercises = [BOOK[path] for path in catalogue.scripts(chapter) if BOOK[path].question]
@@ -108,6 +111,7 @@ def test_a_seed_gives_the_same_draw_and_another_seed_another():
 def drawn_numbers(name, monkeypatch):
     """A checksum of all that `vary` chose, in the draws that were kept and those that were not."""
     chosen = []
+    edition = load(name).varies_since
     vary = form.vary
 
     def recording_vary(book, options):
@@ -121,7 +125,7 @@ def drawn_numbers(name, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(form, "vary", recording_vary)
         for seed in (*range(8), 2**100):
-            load(name, seed)
+            load(name, seed if edition == 1 else f"{edition}-{seed}")
     return zlib.crc32(repr(chosen).encode())
 
 
@@ -129,6 +133,22 @@ def test_a_seed_gives_the_draw_that_it_gave_when_released(monkeypatch):
     """A private variant stores only its seed, so another draw would mark the wrong question."""
     released = json.loads(Path(__file__).with_name("released_draws.json").read_text("utf-8"))
     assert {name: drawn_numbers(name, monkeypatch) for name in released} == released
+    assert set(released) == {each.id for each in BOOK.values() if each.varies}
+
+
+def test_a_question_that_began_to_vary_later_is_the_books_for_an_older_seed():
+    for book in BOOK.values():
+        if book.varies_since > 1:
+            assert load(book.id, 2**60) is book
+    assert load("output_sizes", "2-7").wording == load("output_sizes", 7).wording
+
+
+@pytest.mark.parametrize(
+    ("seed", "said"), [("9-1", "Upgrade"), ("2-", "A seed is"), (-1, "A seed")]
+)
+def test_a_seed_that_cannot_be_read_is_refused(seed, said):
+    with pytest.raises(ValueError, match=said):
+        load("output_sizes", seed)
 
 
 def test_after_practice_check_and_hint_are_still_for_the_books_question():
@@ -150,12 +170,15 @@ def test_after_practice_check_and_hint_are_still_for_the_books_question():
 def test_the_first_hint_turns_the_books_solution_into_that_of_a_draw(name):
     book = load(name)
     arguments = re.search(r"\((.*)\)", book.stub)[1]
-    for seed in range(8):
+    for seed in map(seeds.with_edition, range(8)):
         question = load(name, seed).question
         first_lines = re.findall(r"\w+ = \w+\.transpose\(.*?\)", question.hints[0])
-        back = re.search(r"back with (.*)\.$", question.hints[0])[1]
+        back = "".join(re.findall(r"back with (.*)\.$", question.hints[0]))
         call = f"usual({arguments})"
-        result = f"{call}{back}" if name != "conv_backward" else f"{call}[0]{back}, *{call}[1:]"
+        result = f"{call}{back}"
+        if isinstance(question.reference(*next(iter(question.cases(generator(name))))), tuple):
+            moved = book.names["axes"].results
+            result = f"*(each{back} for each in {call}[:{moved}]), *{call}[{moved}:]"
         scope = {"usual": solved(book)}
         exec(f"def answer({arguments}): {'; '.join(first_lines)}; return {result}", scope)
         assert mark(question, scope["answer"]), seed

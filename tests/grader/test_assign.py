@@ -214,5 +214,6 @@ def test_the_report_lists_the_questions_and_says_what_is_public(tmp_path):
         f"s.ipynb: {first.points + 2.5:g} points",
         f"{first.name} {first.points:g} tested",
         "why 2.5 marked by you",
-        f"The solutions of these are public: {first.name}.",
+        f"The solutions are public for {first.points:g} of its {first.points + 2.5:g} points "
+        f"({first.points / (first.points + 2.5):.0%}): {first.name}.",
     ]

@@ -73,18 +73,18 @@ def test_a_variant_is_marked_privately_and_its_feedback_names_mistakes(tmp_path)
     earned = {who: sum(float(row[name]) for name in names) for who, row in grades.items()}
     slip = check(catalogue.draw("input_widths", SEED), (least, most + 1))
     assert (earned["right"], earned["slip"]) == (15, 13.5 + slip.points)
-    assert earned["symbol"] == 14.25
+    assert earned["symbol"] == 14
     assert 0 < slip.points < 1 and earned["public"] < 0.3 * 15
     (page,) = (tmp_path / "marks/feedback").glob("slip*.html")
     assert "one too many" in page.read_text("utf-8")
 
 
-@pytest.mark.parametrize("chapter", range(1, 9))
+@pytest.mark.parametrize("chapter", [*range(1, 9), 16, "A"])
 def test_students_are_told_of_form_alone_and_the_public_solutions_fail(chapter, capsys):
     names = [id_of(path) for path in catalogue.scripts(chapter)]
     own, public = {}, {}
     earned = worth = 0
-    for cell in json.loads(variant(names, SEED))["cells"]:
+    for cell in json.loads(variant(names, f"2-{SEED}"))["cells"]:
         if cell["cell_type"] != "code":
             continue
         if not cell["id"].endswith("-check"):
@@ -189,3 +189,18 @@ def assert_right_and_blank(folder, solution, blank):
     run("grade", solution, folder / "in", "--out", folder / "marks", "--no-sandbox")
     totals = [row["total"] for row in kit.grades(folder / "marks").values()]
     assert totals == ["0", f"{sum(test.points for test in assignment.tests):g}"]
+
+
+def test_an_old_seed_makes_its_old_variant_and_the_report_gives_the_public_share(vary, tmp_path):
+    solution = SOLUTIONS / "10_fast_convolution.ipynb"
+    book = catalogue.load("matrix_sizes").wording.splitlines()[0]
+    report = " ".join(vary([solution], SEED))
+    assert "older edition" in report and "solutions are public: all" in report
+    assert json.dumps(book, ensure_ascii=False)[1:-1] in (tmp_path / solution.name).read_text(
+        "utf-8"
+    )
+
+    solution = SOLUTIONS / "11_looking_inside.ipynb"
+    report = " ".join(vary([solution], f"2-{SEED}"))
+    assert "older edition" not in report
+    assert re.search(r"public for \d+ of its \d+ points \(\d+%\): top_patch, cases_kept", report)

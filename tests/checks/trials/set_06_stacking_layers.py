@@ -92,7 +92,7 @@ def try_budget_network(script):
 
     POOL, HEAD = [("pool", 2, 2)], [("dense", 10)]
 
-    right = [HALVE + POOL + HALVE + POOL + KEEP + HEAD]
+    right = [HALVE + POOL + HALVE + POOL + KEEP + HEAD, [HALVE[0], "relu"] * 4 + POOL + HEAD]
     wrong = [
         (POOL + HALVE + HEAD, "wrong ends"),
         (HALVE[:1] * 4 + HEAD, "ReLU left out"),
@@ -101,7 +101,7 @@ def try_budget_network(script):
         (HALVE * 3 + POOL * 2 + HEAD, "sees too little"),
         (HALVE * 4 + HEAD, "too many parameters"),
         (KEEP + POOL * 4 + KEEP + HEAD, "too many connections"),
-        (HALVE + ["relu"] + HEAD, "not a layer"),
+        (HALVE + ["pool"] + HEAD, "not a layer"),
         ([("conv", 4, 3, 2, 1), ("relu",), *HEAD], "too few filters"),
         ([*HALVE, ("pool", 2, 3), *HEAD], "stride too large"),
     ]
