@@ -44,6 +44,13 @@ def has_blown_up(parameters):
     return not all(np.isfinite(w).all() for w in floats)
 
 
+def is_alike(given, right):
+    """Return whether a network's wrong outputs rise and fall with the right ones, as no guess does."""
+    if np.shape(given) != np.shape(right) or not np.ptp(given):
+        return False
+    return np.corrcoef(np.ravel(given), np.ravel(right))[0, 1] > 0.9
+
+
 def with_parameters(model, answer):
     """Put an answer's arrays into the model, and return it. Raises `Wrong` if they do not fit."""
     shapes = {name: w.shape for name, w in model.parameters.items()}

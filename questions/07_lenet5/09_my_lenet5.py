@@ -20,7 +20,7 @@ import numpy as np
 
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import SLIP
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.data.bundled import load_mnist, pretrained
 from cnnlab.nn.lenet import C3_TABLE
@@ -138,7 +138,8 @@ def judge(answer, rng):
         if not np.allclose(given, right, rtol=1e-3, atol=1e-3):
             pictures = {"image": image, "expected": right.round(2), "yours": given.round(2)}
             name, message = diagnose(given, image, network)
-            raise Wrong(name, message, pictures, credit=SLIP if name else 0)
+            unnamed = HALF if shared.is_alike(given, right) else 0
+            raise Wrong(name, message, pictures, credit=SLIP if name else unnamed)
         shown[f"{number}: read as {given.argmin()}"] = image
     return "Your own functions have just read these digits, exactly as LeNet-5 does.", shown
 

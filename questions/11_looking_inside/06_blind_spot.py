@@ -78,5 +78,5 @@ def judge(answer, rng):
             credit=SLIP,
         )
     if wanted and not np.isclose(whole, wanted):
-        raise Wrong("margin of another size", f"{report} It should start at {wanted}.", credit=HALF)
+        raise Wrong(None, f"{report} It should start at {wanted}.", credit=HALF)
     return f"{report} The saliency map points at the pixel that does not decide."

@@ -301,6 +301,7 @@ def compare(answer, model, x, labels):
             "The penalties are not LeNet-5's, so the gradients have not been looked at. Does "
             "each of the six layers end in the squashing? Do S2 and S4 add their blocks up?",
             {"expected": values[-1].round(1), "yours": penalties.round(1)},
+            credit=HALF if shared.is_alike(penalties, values[-1]) else 0,
         )
     right = model.backward(np.eye(10)[labels] / len(x), values)
     for done, name in enumerate(TOP_DOWN):

@@ -119,7 +119,7 @@ def judge(answer, rng):
     report = f"It gets {accuracy:.0%} right." if accuracy else "Its numbers overflow."
     if NEARLY <= accuracy < TARGET and not stuck:
         raise Wrong(
-            "learns too slowly",
+            "does not learn",
             f"{report} It survives, which is most of the cure. Could each block start closer "
             "still to a copy of its input?",
             credit=SLIP,

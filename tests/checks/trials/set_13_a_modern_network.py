@@ -48,7 +48,7 @@ def try_layer_norm(script):
 
 
 def try_layer_norm_backward(script):
-    reference = script["reference"]
+    reference = script["gradients"]
 
     def by_jacobian(grad, x, gamma, centre=1, spread=1, eps=1e-5):
         dx, hats = [], []

@@ -48,7 +48,7 @@ def try_cell_boxes(script):
 
 
 def try_class_nms(script):
-    reference = script["reference"]
+    reference = script["suppressed"]
 
     def by_removing(boxes, confidences, classes, limit, floor=0):
         def overlap(a, b):
