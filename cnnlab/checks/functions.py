@@ -46,7 +46,7 @@ def assess_function(question: Function, answer: Any) -> Assessment:
     if share < most and _is_one_symbol_out(comparison, answer):
         mistake = mistake or ONE_SYMBOL
         share = most
-    check_arguments_unchanged(trials, credit.SLIP * share)
+    check_arguments_unchanged(trials, credit.SLIP * share if mistake else 0)
     trial = trials[shown]
     expected = comparison.expected[shown]
     lines = [mistake.message] if mistake else []

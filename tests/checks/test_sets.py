@@ -103,7 +103,10 @@ def test_the_code_in_which_bugs_are_to_be_found_fails_with_a_diagnosis(path):
             result = check(found.id, namespace[found.id])
             assert result.points == 0 and result.mistake, result.message
             credits = {mistake.credit for mistake in found.names["MISTAKES"]}
-            assert max(credits) == 0.5, "mending one of two bugs earns half"
+            assert 0.5 in credits, "mending one of two bugs earns half"
+            assert max(credits) <= 0.75, (
+                "and mending both, with a new slip, at most a slip's credit"
+            )
 
 
 @each_set
