@@ -110,13 +110,16 @@ def _draw_convolutions(ax: Axes, middle: float, part: Part) -> None:
 
 @diagram
 def new_head(ax: Axes, photo: Array, drawing: Array) -> None:
-    """Draw a network in pretraining on a photo, then frozen and fine-tuned on a drawing.
+    """Draw a network in pretraining on a photo, then frozen and fine-tuned on a new picture.
 
     Both pictures are (3, H, W). Layers that learn are orange, and frozen ones are grey.
     """
-    _draw_training(ax, 0, "Pretraining, on 1.28 million photos", photo, "1,000\nclasses", "head")
-    _draw_training(ax, 1.7, "Freezing", drawing, "your\nclasses", "new\nhead", frozen=True)
-    _draw_training(ax, 3.4, "Fine-tuning", drawing, "your\nclasses", "new\nhead")
+    pretraining = "Step 1. Load a network pretrained on 1.28 million photos"
+    freezing = "Steps 2 and 3. Replace the head, and train it alone"
+    fine_tuning = "Step 4. Fine-tune everything, at a small learning rate"
+    _draw_training(ax, 0, pretraining, photo, "1,000\nclasses", "head")
+    _draw_training(ax, 1.7, freezing, drawing, "your\nclasses", "new\nhead", frozen=True)
+    _draw_training(ax, 3.4, fine_tuning, drawing, "your\nclasses", "new\nhead")
 
 
 def _draw_training(
