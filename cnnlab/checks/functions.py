@@ -46,7 +46,8 @@ def assess_function(question: Function, answer: Any) -> Assessment:
     if share < most and _is_one_symbol_out(comparison, answer):
         mistake = mistake or ONE_SYMBOL
         share = most
-    check_arguments_unchanged(trials, credit.SLIP * share if mistake else 0)
+    is_explained = mistake is not None and share >= credit.HALF
+    check_arguments_unchanged(trials, credit.SLIP * share if is_explained else 0)
     trial = trials[shown]
     expected = comparison.expected[shown]
     lines = [mistake.message] if mistake else []
