@@ -29,6 +29,7 @@ _EDITION = re.compile(r"^Variant \w+\.$", re.MULTILINE)  # which tells a key's p
 _SCALE = {
     credit.DETAIL: "right but for a detail",
     credit.SLIP: "the right method, with one step wrong",
+    credit.MOST: "one of several steps or rules missed",
     credit.HALF: "one of two ideas",
     credit.MISUNDERSTANDING: "real work on a wrong idea",
 }
