@@ -1,15 +1,16 @@
 """Chapter 12: other ways to wire a convolution, and the networks that came after LeNet."""
 
 from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from cnnlab.ops import conv_transpose2d
+from cnnlab.ops import conv2d, conv_transpose2d
 from cnnlab.ops.arrays import Array
-from cnnlab.plots.sketch import Point, arrow, cells, diagram, outline, tiles, write
+from cnnlab.plots.sketch import Point, arrow, cells, diagram, number, outline, tiles, write
 from cnnlab.plots.skips import draw_residual
 from cnnlab.plots.stacks import draw_costs
 from cnnlab.plots.style import GREEN, GREY, ORANGE, PALE, SKY, WIDTH, panels, plot
@@ -60,6 +61,37 @@ def wiring(figure: Figure, tables: Mapping[str, Array]) -> None:
         ax.spines[:].set_visible(False)
     axes[0, 0].set_ylabel("input channel")
     axes[0, 0].invert_yaxis()
+
+
+@diagram
+def separable(ax: Axes, x: Array, kernels: Array, mixes: Array) -> None:
+    """Draw a kernel (F, F) on each channel of x (D, H, W), and the maps' 1×1 `mixes` (K, D)."""
+    size = 0.32
+    maps = np.array([conv2d(channel, kernel) for channel, kernel in zip(x, kernels)])
+    outputs = np.tensordot(mixes, maps, axes=1)
+    limit = np.abs(outputs).max()
+    names = ascii_uppercase[: len(x)]
+    map_rows = 1.5 * (np.arange(len(x)) - (len(x) - 1) / 2)
+    output_rows = 1.1 * (np.arange(len(mixes)) - (len(mixes) - 1) / 2)
+
+    def grid(centre: Point, values: Array, title: str) -> None:
+        half = size * len(values) / 2
+        cells(ax, (centre[0] - half, centre[1] - half), values, size, title, limit=limit)
+
+    heading_row = output_rows[0] - 0.85
+    write(ax, (1.9, heading_row), "depthwise: one kernel for each channel", weight="bold")
+    write(ax, (5.3, heading_row), "1×1: mix the maps", weight="bold")
+    for c, y in enumerate(map_rows):
+        grid((0.5, y), x[c], f"channel {c}")
+        write(ax, (1.3, y), "with", GREY)
+        grid((1.95, y), kernels[c], "kernel")
+        write(ax, (2.62, y), "gives", GREY)
+        grid((3.3, y), maps[c], f"map {names[c]}")
+        for row in output_rows:
+            arrow(ax, (3.7, y), (5.0, row), gap=0.05)
+    for mix, output, y in zip(mixes, outputs, output_rows):
+        terms = " + ".join(f"{number(weight)}·{name}" for weight, name in zip(mix, names))
+        grid((5.4, y), output, terms.replace("+ −", "− "))
 
 
 @diagram
