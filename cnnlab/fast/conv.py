@@ -4,34 +4,40 @@ from typing import Any
 
 import numpy as np
 
-from cnnlab.fast import strips
-from cnnlab.fast.layout import from_memory, stored
+from cnnlab.fast import strips, winograd
+from cnnlab.fast.dense import multiply
+from cnnlab.fast.layout import stored
 from cnnlab.ops import im2col
 from cnnlab.ops.arrays import Array, as_batch, gradient
-from cnnlab.ops.windows import Windows, conv_arguments, each_group
+from cnnlab.ops.windows import Windows, conv_arguments
 
 LARGEST_X_COL = 1 << 24  # numbers
 
 
-def conv2d(x: Array, weight: Array, bias: Array | None, *settings: Any) -> Array:
-    """Do as `ops.conv2d` does. The settings are its stride, padding, dilation and groups."""
+def conv2d(
+    x: Array, weight: Array, bias: Array | None, *settings: Any, in_tiles: bool = False
+) -> Array:
+    """Do as `ops.conv2d` does. The settings are its stride, padding, dilation and groups.
+
+    `in_tiles` allows Winograd's method, whose rounding errors spread over a tile.
+    """
     x, weight, windows = conv_arguments(x, weight, *settings)
-    out = convolve(x.astype(weight.dtype, copy=False), weight, windows)
-    if bias is not None:
-        out += bias[:, None, None]
+    x = x.astype(weight.dtype, copy=False)
+    if in_tiles and winograd.is_worthwhile(x.shape, weight.shape, windows):
+        out = winograd.convolve(x, winograd.transform(weight), bias, windows)
+    else:
+        out = convolve(x, weight, bias, windows)
     return out.reshape(windows.shape)
 
 
-def convolve(x: Array, weight: Array, windows: Windows) -> Array:
-    """Return a new (N, K, OH, OW), with no bias, for checked arguments of one type of float."""
-    if suits_im2col(x, weight, windows):
-        return im2col.correlate(x, weight, windows)
-    height, width = windows.positions
-    padded = stored(x, windows.sides)
-    out = np.empty((height, len(weight), width * len(x)), x.dtype)
-    for c, k in each_group(weight, x.shape[1] // weight.shape[1]):
-        strips.correlate(padded[:, c], weight[k], windows, out[:, k])
-    return from_memory(out.reshape(height, len(weight), width, -1))
+def convolve(x: Array, weight: Array, bias: Array | None, windows: Windows) -> Array:
+    """Return a new (N, K, OH, OW), for checked arguments of one type of float."""
+    if not suits_im2col(x, weight, windows):
+        return strips.correlate(x, weight, bias, windows)
+    z = multiply(weight.reshape(len(weight), -1), im2col.columns(x, windows))
+    if bias is not None:
+        z += bias[:, None]
+    return z.reshape(-1, len(x), *windows.positions).swapaxes(0, 1)
 
 
 def suits_im2col(x: Array, weight: Array, windows: Windows) -> bool:
@@ -43,43 +49,47 @@ def suits_im2col(x: Array, weight: Array, windows: Windows) -> bool:
 
 
 def conv2d_backward(
-    grad: Array, x: Array, weight: Array, *settings: Any, input_grad: bool = True
+    grad: Array,
+    x: Array,
+    weight: Array,
+    *settings: Any,
+    input_grad: bool = True,
+    in_tiles: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """Do as `ops.conv2d_backward` does. Without `input_grad`, dx is left as zeros."""
+    """Do as `ops.conv2d_backward` does. Without `input_grad`, dx may be left as zeros."""
     batch, weight, windows = conv_arguments(x, weight, *settings)
     batch = batch.astype(weight.dtype, copy=False)
     grad = as_batch(gradient(grad, windows.shape, weight))
-    method = _backward_by_im2col if suits_im2col(batch, weight, windows) else _backward_by_strips
-    padded_dx, dweight, dbias = method(grad, batch, weight, windows, input_grad)
-    return windows.crop(padded_dx).reshape(np.shape(x)), dweight, dbias
+    if in_tiles and winograd.is_worthwhile(batch.shape, weight.shape, windows):
+        dx, dweight, dbias = winograd.backward(grad, batch, weight, windows)
+    elif suits_im2col(batch, weight, windows):
+        dx, dweight, dbias = _backward_by_im2col(grad, batch, weight, windows, input_grad)
+    else:
+        dx, dweight, dbias = _backward_by_strips(grad, batch, weight, windows, input_grad)
+    return dx.reshape(np.shape(x)), dweight, dbias
 
 
 def _backward_by_im2col(
     grad: Array, x: Array, weight: Array, windows: Windows, input_grad: bool
 ) -> tuple[Array, Array, Array]:
-    """Return the gradients at the padded x, the weight and the bias, by two large products."""
+    """Return the gradients at x, the weight and the bias, by two large products."""
     grad_rows = grad.swapaxes(0, 1).reshape(len(weight), -1)
-    dweight = (grad_rows @ im2col.columns(x, windows).T).reshape(weight.shape)
+    dweight = multiply(grad_rows, im2col.columns(x, windows).T).reshape(weight.shape)
     dx = windows.pad(np.zeros_like(x.swapaxes(0, 1), order="C"))
     if input_grad:  # col2im
-        dx_col = weight.reshape(len(weight), -1).T @ grad_rows
+        dx_col = multiply(weight.reshape(len(weight), -1).T, grad_rows)
         dpatches = dx_col.reshape(*weight.shape[1:], -1, *windows.positions)
         for a, b, pixels in windows.entries():
             dx[pixels] += dpatches[:, a, b]
-    return dx.swapaxes(0, 1), dweight, grad_rows.sum(axis=1)
+    return windows.crop(dx).swapaxes(0, 1), dweight, grad_rows.sum(axis=1)
 
 
 def _backward_by_strips(
     grad: Array, x: Array, weight: Array, windows: Windows, input_grad: bool
 ) -> tuple[Array, Array, Array]:
-    """Return the gradients at the padded x, the weight and the bias, a row at a time."""
-    padded = stored(x, windows.sides)
-    by_row = stored(grad)
-    rows = by_row.reshape(len(by_row), len(weight), -1)
-    dweight = np.empty(weight.shape, weight.dtype)
-    dx = np.zeros_like(padded) if input_grad else np.broadcast_to(0.0, padded.shape)
-    for c, k in each_group(weight, x.shape[1] // weight.shape[1]):
-        dweight[k] = strips.weight_gradient(rows[:, k], padded[:, c], windows)
-        if input_grad:
-            strips.input_gradient(rows[:, k], weight[k], windows, dx[:, c])
-    return from_memory(dx), dweight, np.einsum("hkwn->k", by_row)
+    """Return the gradients at x, the weight and the bias, a row at a time."""
+    grad = stored(grad)
+    dweight, dbias = strips.weight_gradient(grad, x, weight.shape[1], windows)
+    if not input_grad:
+        return np.broadcast_to(0.0, x.shape), dweight, dbias
+    return strips.input_gradient(grad, weight, x.shape, windows), dweight, dbias

@@ -4,9 +4,22 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.fast.layout import from_memory, stored
+from cnnlab.fast.threads import PRODUCTS_PER_COPY, cut, share
 from cnnlab.ops.arrays import Array, as_batch, gradient
 from cnnlab.ops.dense import dense_arguments
 from cnnlab.ops.windows import Windows
+
+FEWEST_ROWS = 128  # each piece of a product rearranges the whole of the second matrix again
+
+
+def multiply(a: Array, b: Array) -> Array:
+    """Return the matrix product a @ b. A large one is shared out by the rows of a."""
+    bands = cut(len(a), a.size * b[0].size // PRODUCTS_PER_COPY, shortest=FEWEST_ROWS)
+    if len(bands) == 1 or b.ndim != 2:
+        return np.matmul(a, b)
+    out = np.empty((len(a), b.shape[1]), np.result_type(a, b))
+    share(lambda rows: np.matmul(a[rows], b, out=out[rows]), bands)
+    return out
 
 
 def flatten(x: Array) -> Array:
@@ -17,7 +30,7 @@ def flatten(x: Array) -> Array:
 def dense(x: Array, weight: Array, bias: Array) -> Array:
     """Do as `ops.dense` does."""
     x, weight = dense_arguments(x, weight)
-    out: Array = (weight @ x.T).T
+    out = multiply(weight, x.T).T
     out += bias
     return out
 
@@ -27,8 +40,8 @@ def dense_backward(grad: Array, x: Array, weight: Array) -> tuple[Array, Array, 
     x, weight = dense_arguments(x, weight)
     grad = gradient(grad, (*x.shape[:-1], len(weight)), x)
     by_neuron = grad.reshape(-1, len(weight)).T
-    dx = (weight.T @ grad.T).T
-    dweight = by_neuron @ x.reshape(-1, x.shape[-1])
+    dx = multiply(weight.T, grad.T).T
+    dweight = multiply(by_neuron, x.reshape(-1, x.shape[-1]))
     return dx, dweight, by_neuron.sum(axis=1)
 
 

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.fast import winograd
 from cnnlab.fast.conv import convolve
-from cnnlab.fast.layout import CHANNELS_LAST, stored
+from cnnlab.fast.layout import CHANNELS_LAST, IMAGES_LAST, stored
 from cnnlab.ops.arrays import Array
 from cnnlab.ops.windows import Windows, conv_arguments
 from cnnlab.shapes import Padding, Size
@@ -51,15 +51,18 @@ class FoldedConv:
         plain = x.shape[1] == filters.shape[1] and windows.dilation == (1, 1)
         # With many images in a batch, or few filters, nothing beats strips.
         many_filters = plain and len(filters) >= max(64, 4 * len(x))
-        if many_filters and winograd.is_worthwhile(filters, windows, self.images):
-            y = winograd.convolve(x, self.transformed, self.shift, windows)
+        job = (self.images, *x.shape[1:])
+        if winograd.is_worthwhile(job, filters.shape, windows) and winograd.is_accurate(x):
+            order = CHANNELS_LAST if len(filters) >= 4 * len(x) else IMAGES_LAST
+            y = winograd.convolve(x, self.transformed, self.shift, windows, order)
         elif many_filters and not few_outputs:
             y = self.convolve_by_patches(x, windows)
-        else:
-            y = convolve(x, filters if few_outputs else self.scaled_filters(), windows)
-            if few_outputs and self.scale is not None:  # less work than scaling the filters
-                y *= self.scale[:, None, None]
+        elif few_outputs and self.scale is not None:  # less work than scaling the filters
+            y = convolve(x, filters, None, windows)
+            y *= self.scale[:, None, None]
             y += self.shift[:, None, None]
+        else:
+            y = convolve(x, self.scaled_filters(), self.shift, windows)
         return y.clip(0, np.inf, out=y) if self.relu else y
 
     def scaled_filters(self) -> Array:
@@ -87,7 +90,7 @@ class FoldedConv:
         band = max(1, PATCH_BYTES // (width * patch_size * x.itemsize))
         shifts = np.tile(self.shift, width)  # a whole row at a time makes longer runs
         for image, maps in zip(x[:, None], out):
-            padded = stored(image, windows.sides, CHANNELS_LAST)[0]
+            padded = stored(image, windows.sides, CHANNELS_LAST)[:, 0]
             patches = sliding_window_view(padded, windows.kernel, (0, 1))[::down, ::across]
             for top in range(0, height, band):
                 rows = slice(top, top + band)

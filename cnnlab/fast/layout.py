@@ -8,10 +8,12 @@ unbroken run. Going between the two is a transpose, which moves no data.
 import numpy as np
 
 from cnnlab.ops.arrays import Array
-from cnnlab.shapes import Pair, Shape
+from cnnlab.ops.windows import Windows
+from cnnlab.shapes import Pair, Shape, span
 
 NO_PADDING = (0, 0), (0, 0)
-CHANNELS_LAST = 0, 2, 3, 1  # (N, H, W, C): the better order for few images of many channels
+IMAGES_LAST = 2, 1, 3, 0  # (H, C, W, N)
+CHANNELS_LAST = 2, 0, 3, 1  # (H, N, W, C): the better order for few images of many channels
 
 
 def to_memory(x: Array) -> Array:
@@ -24,7 +26,7 @@ def from_memory(x: Array) -> Array:
     return x.transpose(3, 1, 0, 2)
 
 
-def stored(x: Array, sides: tuple[Pair, Pair] = NO_PADDING, order: Shape = (2, 1, 3, 0)) -> Array:
+def stored(x: Array, sides: tuple[Pair, Pair] = NO_PADDING, order: Shape = IMAGES_LAST) -> Array:
     """Return (N, C, H, W) with a border of zeros, as an unbroken (H, C, W, N) or in `order`."""
     if sides == NO_PADDING:
         return np.ascontiguousarray(x.transpose(order))
@@ -37,10 +39,34 @@ def stored(x: Array, sides: tuple[Pair, Pair] = NO_PADDING, order: Shape = (2, 1
     return padded
 
 
-def ordered_like(other: Array, x: Array) -> Array:
-    """Return x in the memory order of `other`, which makes arithmetic between them quickest."""
-    if x.strides == other.strides:
-        return x
-    copy = np.empty_like(other, shape=x.shape)
-    copy[...] = x
+def copy_runs(target: Array, source: Array) -> None:
+    """Do target[...] = source, quickly even if the last axis is short.
+
+    NumPy pays for each unbroken run that it starts. Viewed as one item of many bytes, a run costs
+    less than half as much.
+    """
+    if target.strides[-1] == source.strides[-1] == source.itemsize:
+        run = np.dtype((np.void, source.shape[-1] * source.itemsize))
+        target.view(run)[...] = source.view(run)
+    else:
+        target[...] = source
+
+
+def gathered(view: Array) -> Array:
+    """Return an unbroken copy of a view."""
+    copy = np.empty(view.shape, view.dtype)
+    copy_runs(copy, view)
     return copy
+
+
+def band(x: Array, windows: Windows, rows: slice) -> tuple[Array, Windows]:
+    """Return the rows of (N, C, H, W) that some rows of windows read, and those windows."""
+    (top, _), across = windows.sides
+    height = x.shape[2]
+    start = rows.start * windows.stride[0] - top
+    stop = (rows.stop - 1) * windows.stride[0] - top + span(windows.kernel[0], windows.dilation[0])
+    above = max(0, min(stop, 0) - start)  # rows of padding
+    below = max(0, stop - max(start, height))
+    positions = rows.stop - rows.start, windows.positions[1]
+    part = windows._replace(sides=((above, below), across), positions=positions)
+    return x[:, :, max(start, 0) : max(stop, 0)], part

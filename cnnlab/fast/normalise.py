@@ -1,8 +1,11 @@
 """Batch normalisation in few passes over memory. A channel's sums are products with ones."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cnnlab.fast.layout import from_memory, to_memory
+from cnnlab.fast.threads import cut, share
 from cnnlab.ops.arrays import Array
 
 
@@ -23,16 +26,29 @@ def _total(rows: Array, other: Array | None = None) -> Array:
     return np.asarray(sums.sum(axis=0)[:, None])
 
 
+def _in_pieces(job: Callable[[slice], tuple[Array, Array]], rows: Array) -> list[Array]:
+    """Run a job on a few channels at a time. Return its two results, each joined into (C,)."""
+    parts = share(job, cut(rows.shape[1], work=5 * rows.size, size=3 * rows.size))
+    return [np.concatenate(arrays)[:, 0] for arrays in zip(*parts)]
+
+
 def batch_norm(x: Array, weight: Array, bias: Array, eps: float) -> tuple[Array, ...]:
     """Return the output, then x less its mean, and each channel's mean and variance."""
     rows = _rows(x)
     count = x.size // len(weight)
-    mean = _total(rows) / count
-    centred = rows - mean
-    variance = _total(centred, centred) / count
-    y = centred * (weight[:, None] / np.sqrt(variance + eps))
-    y += bias[:, None]
-    return _restore(y, x.shape), centred, mean[:, 0], variance[:, 0]
+    centred = np.empty(rows.shape, rows.dtype)
+    y = np.empty(rows.shape, np.result_type(rows, weight))
+
+    def normalise(c: slice) -> tuple[Array, Array]:
+        mean = _total(rows[:, c]) / count
+        np.subtract(rows[:, c], mean, out=centred[:, c])
+        variance = _total(centred[:, c], centred[:, c]) / count
+        np.multiply(centred[:, c], weight[c, None] / np.sqrt(variance + eps), out=y[:, c])
+        y[:, c] += bias[c, None]
+        return mean, variance
+
+    mean, variance = _in_pieces(normalise, rows)
+    return _restore(y, x.shape), centred, mean, variance
 
 
 def batch_norm_backward(
@@ -42,10 +58,16 @@ def batch_norm_backward(
     rows = _rows(grad)
     count = grad.size // len(weight)
     spread = np.sqrt(variance[:, None] + eps)
-    dweight = _total(rows, centred) / spread
-    dbias = _total(rows)
-    dx = centred * (-dweight / (count * spread))
-    dx += rows
-    dx -= dbias / count
-    dx *= weight[:, None] / spread
-    return _restore(dx, grad.shape), dweight[:, 0], dbias[:, 0]
+    dx = np.empty(rows.shape, np.result_type(rows, centred))
+
+    def differentiate(c: slice) -> tuple[Array, Array]:
+        dweight = _total(rows[:, c], centred[:, c]) / spread[c]
+        dbias = _total(rows[:, c])
+        part = centred[:, c] * (-dweight / (count * spread[c]))
+        part += rows[:, c]
+        part -= dbias / count
+        np.multiply(part, weight[c, None] / spread[c], out=dx[:, c])
+        return dweight, dbias
+
+    dweight, dbias = _in_pieces(differentiate, rows)
+    return _restore(dx, grad.shape), dweight, dbias

@@ -4,44 +4,56 @@ from math import prod
 
 import numpy as np
 
-from cnnlab.fast.layout import ordered_like
-from cnnlab.ops.arrays import Array, gradient
+from cnnlab.fast.layout import band, copy_runs, from_memory, gathered, to_memory
+from cnnlab.fast.threads import cut, share
+from cnnlab.ops.arrays import Array, as_batch, gradient
 from cnnlab.ops.pool import window_areas
 from cnnlab.ops.windows import Windows
 
 
 def max_pool2d(x: Array, windows: Windows) -> Array:
     """Do as `ops.max_pool2d` does."""
-    return _reduce(np.maximum, windows.pad(x, -np.inf), windows)
+    return _reduce(np.maximum, x, -np.inf, windows)
 
 
 def max_pool2d_backward(grad: Array, y: Array, x: Array, windows: Windows) -> Array:
     """Do as `ops.max_pool2d_backward` does. The output, y, saves finding the maxima again."""
-    grad = ordered_like(y, gradient(grad, windows.shape, x))
-    padded = windows.pad(x, -np.inf)
+    grad = to_memory(as_batch(gradient(grad, windows.shape, x)))
+    maxima = to_memory(as_batch(y))
+    padded = to_memory(windows.pad(as_batch(x), -np.inf))
+    dx = np.empty(padded.shape, x.dtype)
     tiled = windows.stride == windows.kernel and padded.size == y.size * prod(windows.kernel)
-    dx = np.empty_like(padded) if tiled else np.zeros_like(padded)
     overlap = any(stride < size for stride, size in zip(windows.stride, windows.kernel))
-    *others, last = (pixels for *_, pixels in windows.entries())
-    for pixels in others:
-        won = grad * (padded[pixels] == y)
-        grad = grad - won  # nothing is left for a later entry that ties
-        dx[pixels] = dx[pixels] + won if overlap else won
-    dx[last] = dx[last] + grad if overlap else grad
-    return windows.crop(dx)
+
+    def fill(channels: slice) -> None:
+        if not tiled:
+            dx[:, channels] = 0
+        left = gathered(grad[:, channels])  # nothing is left for a later entry that ties
+        *others, last = (
+            (rows, channels, columns) for _, _, (_, rows, columns) in windows.entries()
+        )
+        for pixels in others:
+            won = left * (gathered(padded[pixels]) == maxima[:, channels])
+            left -= won
+            copy_runs(dx[pixels], dx[pixels] + won if overlap else won)
+        copy_runs(dx[last], dx[last] + left if overlap else left)
+
+    share(fill, cut(dx.shape[1], work=4 * x.size, size=2 * x.size))
+    return windows.crop(from_memory(dx)).reshape(x.shape)
 
 
 def avg_pool2d(x: Array, windows: Windows) -> Array:
     """Do as `ops.avg_pool2d` does."""
-    return np.divide(_reduce(np.add, windows.pad(x), windows), _areas(x, windows))
+    return np.divide(_reduce(np.add, x, 0, windows), _areas(x, windows))
 
 
 def avg_pool2d_backward(grad: Array, x: Array, windows: Windows) -> Array:
     """Do as `ops.avg_pool2d_backward` does."""
     dx = windows.pad(np.zeros_like(x))
-    share = ordered_like(dx, gradient(grad, windows.shape, x)) / _areas(x, windows)
+    each = np.empty_like(dx, shape=windows.shape)  # in the same order in memory
+    np.divide(gradient(grad, windows.shape, x), _areas(x, windows), out=each)
     for *_, pixels in windows.entries():
-        dx[pixels] += share
+        dx[pixels] += each
     return windows.crop(dx)
 
 
@@ -51,12 +63,27 @@ def _areas(x: Array, windows: Windows) -> Array | int:
     return window_areas(x, windows) if overhangs else windows.kernel[0] * windows.kernel[1]
 
 
-def _reduce(combine: np.ufunc, x: Array, windows: Windows) -> Array:
+def _reduce(combine: np.ufunc, x: Array, border: float, windows: Windows) -> Array:
     """Combine each window's rows, which are the longer runs in memory, and then its columns."""
-    for axis in 0, 1:
-        met = [windows.met_by(entry, axis) for entry in range(windows.kernel[axis])]
-        first, *rest = [x[..., at] if axis else x[..., at, :] for at in met]
-        x = combine(first, rest[0]) if rest else first.copy("K")
-        for part in rest[1:]:
-            combine(x, part, out=x)
-    return x
+    x = as_batch(x)
+    y = np.empty_like(x, shape=(*x.shape[:2], *windows.positions))
+
+    def fill(rows: slice) -> None:
+        source, part = band(x, windows, rows)
+        padded = part.pad(source, border)
+        lines = _combine(combine, [padded[:, :, part.met_by(a, 0)] for a in range(part.kernel[0])])
+        _combine(
+            combine, [lines[..., part.met_by(b, 1)] for b in range(part.kernel[1])], y[:, :, rows]
+        )
+
+    share(fill, cut(y.shape[2], work=2 * x.size, size=x.size))
+    return y.reshape(windows.shape)
+
+
+def _combine(combine: np.ufunc, arrays: list[Array], out: Array | None = None) -> Array:
+    """Return all the arrays combined into one, in `out` if that is given."""
+    first, *rest = arrays
+    total: Array = combine(first, rest[0], out=out) if rest else np.positive(first, out=out)
+    for array in rest[1:]:
+        combine(total, array, out=total)
+    return total

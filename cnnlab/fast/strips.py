@@ -1,126 +1,204 @@
-"""Convolution's three sums for thin layers, on padded batches held as (H, C, W, N).
+"""Convolution's three sums for thin layers, on batches held as (H, C, W, N).
 
 Textbook im2col copies each pixel FH * FW times. Here it is copied only FW times, once for each
 column of the kernel, into `strips`. The im2col matrix of one output row is then FH neighbouring
 rows of `strips`, which already lie one after the other in memory. Chapter 10 builds this up. The
 idea is that of MEC (Cho and Brand, 2017).
+
+Each of the G groups is a convolution of its own, so G is the first axis of every product, and C
+and K here count one group's channels and filters.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import lru_cache
-from math import gcd
+from itertools import product
+from math import gcd, prod
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from cnnlab.fast.layout import band, from_memory, gathered, stored
+from cnnlab.fast.threads import PRODUCTS_PER_COPY, cut, share
 from cnnlab.ops.arrays import Array
 from cnnlab.ops.windows import Windows
-from cnnlab.shapes import span
+from cnnlab.shapes import Shape, span
 
-BAND_BYTES = 1 << 21  # strips made at a time: few enough to be still in the cache when multiplied
+Piece = tuple[slice, slice]  # some groups, and some rows
 FEW_FILTERS = 8  # a product with fewer rows than this spends more time loading than multiplying
 
 
 def stack_rows(rows: Array, size: int, stride: int, dilation: int = 1) -> Array:
-    """Slide a window of `size` matrices down (H, M, L) and stack each: (positions, size * M, L).
+    """Slide a window of `size` matrices down (G, H, M, L), and stack each: (G, OH, size * M, L).
 
     The windows overlap in memory. Without dilation, nothing is copied.
     """
-    height, m, length = rows.shape
+    groups, height, m, length = rows.shape
     count = (height - span(size, dilation)) // stride + 1
-    down, *rest = rows.strides
-    windows = as_strided(rows, (count, size, m, length), (down * stride, down * dilation, *rest))
-    return windows.reshape(count, size * m, length)
+    group, down, *rest = rows.strides
+    steps = (group, down * stride, down * dilation, *rest)
+    windows = as_strided(rows, (groups, count, size, m, length), steps)
+    return windows.reshape(groups, count, size * m, length)
 
 
-def columns(x: Array, windows: Windows) -> Iterator[tuple[slice, Array]]:
-    """Yield bands of output rows, each with its im2col matrices (rows, FH * C * FW, OW * N)."""
+def columns(x: Array, windows: Windows, depth: int, piece: Piece) -> Array:
+    """Return the im2col matrices of a piece of x: (G, rows, FH * C * FW, OW * N)."""
+    groups, rows = piece
+    x, windows = band(x[:, groups.start * depth : groups.stop * depth], windows, rows)
+    padded = stored(x, windows.sides)
     fh, fw = windows.kernel
+    row, channel, column, image = padded.strides
+    shape = (x.shape[1] // depth, len(padded), depth, fw, windows.positions[1], len(x))
+    across = (column * windows.dilation[1], column * windows.stride[1])
+    strips = as_strided(padded, shape, (channel * depth, row, channel, *across, image))  # a view
+    if not strips.flags.c_contiguous:
+        strips = gathered(strips)
+    matrices = strips.reshape(*shape[:2], depth * fw, -1)
+    return stack_rows(matrices, fh, windows.stride[0], windows.dilation[0])
+
+
+def correlate(x: Array, weight: Array, bias: Array | None, windows: Windows) -> Array:
+    """Return a new (N, K, OH, OW): W_row @ X_col + bias, with one product for each output row."""
     height, width = windows.positions
-    _, depth, _, count = x.shape
-    stride = windows.stride[0]
-    dilation = windows.dilation[0]
+    depth = weight.shape[1]
+    groups = x.shape[1] // depth
+    w_row = weight.transpose(0, 2, 1, 3).reshape(groups, 1, len(weight) // groups, -1)
+    out = np.empty((height, len(weight), width, len(x)), x.dtype)
+    maps = _by_group(out, groups)
 
-    row, channel, column, image = x.strides
-    steps = (row, channel, column * windows.dilation[1], column * windows.stride[1], image)
-    strips = as_strided(x, (len(x), depth, fw, width, count), steps)  # a view: nothing copied yet
+    def fill(piece: Piece) -> None:
+        z = np.matmul(w_row[piece[0]], columns(x, windows, depth, piece), out=maps[piece])
+        if bias is not None:
+            z += bias.reshape(groups, 1, -1, 1)[piece[0]]
 
-    band = max(fh, BAND_BYTES // (stride * depth * fw * width * count * x.itemsize))
-    for top in range(0, height, band):
-        bottom = min(top + band, height)
-        source = strips[top * stride : (bottom - 1) * stride + span(fh, dilation)]
-        matrices = np.ascontiguousarray(source).reshape(len(source), depth * fw, width * count)
-        yield slice(top, bottom), stack_rows(matrices, fh, stride, dilation)
-
-
-def correlate(x: Array, weight: Array, windows: Windows, out: Array) -> None:
-    """Fill `out` (OH, K, OW * N) with W_row @ X_col, one output row a product."""
-    w_row = weight.transpose(0, 2, 1, 3).reshape(len(weight), -1)
-    for rows, x_col in columns(x, windows):
-        np.matmul(w_row, x_col, out=out[rows])
+    share(fill, _pieces(x.shape, weight.shape, windows, height))
+    return from_memory(out)
 
 
-def weight_gradient(grad: Array, x: Array, windows: Windows) -> Array:
-    """Return dweight: grad (OH, K, OW * N) @ X_col.T, summed over every position and image."""
-    height, filters, _ = grad.shape
-    if filters < FEW_FILTERS and height % 2 == 0 and windows.dilation[0] == 1:
+def weight_gradient(grad: Array, x: Array, depth: int, windows: Windows) -> tuple[Array, Array]:
+    """Return dweight, which is grad @ X_col.T, and dbias. `grad` is (OH, K, OW, N)."""
+    height, filters, _, _ = grad.shape
+    groups = x.shape[1] // depth
+    if groups == 1 and filters < FEW_FILTERS and height % 2 == 0 and windows.dilation[0] == 1:
         return _weight_gradient_by_pairs(grad, x, windows)
     fh, fw = windows.kernel
-    total = np.zeros((fh * x.shape[1] * fw, filters), grad.dtype)
-    for rows, x_col in columns(x, windows):
-        total += (x_col @ grad[rows].mT).sum(axis=0)
-    return total.reshape(fh, -1, fw, filters).transpose(3, 1, 0, 2)
+    maps = _by_group(grad, groups)
+    ones = np.ones(maps.shape[3], grad.dtype)
+
+    def sums(piece: Piece) -> tuple[Array, Array]:
+        products = columns(x, windows, depth, piece) @ maps[piece].mT
+        return products.sum(axis=1), (maps[piece] @ ones).sum(axis=1)
+
+    pieces = _pieces(x.shape, (filters, depth, fh, fw), windows, height)
+    dweight = np.zeros((groups, fh * depth * fw, filters // groups), grad.dtype)
+    dbias = np.zeros((groups, filters // groups), grad.dtype)
+    for (chosen, _), (for_weight, for_bias) in zip(pieces, share(sums, pieces)):
+        dweight[chosen] += for_weight
+        dbias[chosen] += for_bias
+    dweight = dweight.reshape(groups, fh, depth, fw, -1).transpose(0, 4, 2, 1, 3)
+    return dweight.reshape(filters, depth, fh, fw), dbias.ravel()
 
 
-def _weight_gradient_by_pairs(grad: Array, x: Array, windows: Windows) -> Array:
-    """Return dweight, treating two output rows as one of twice as many, taller, filters."""
-    height, filters, _ = grad.shape
+def _weight_gradient_by_pairs(grad: Array, x: Array, windows: Windows) -> tuple[Array, Array]:
+    """Return (dweight, dbias), taking two output rows as one of twice as many, taller, filters."""
+    height, filters, width, count = grad.shape
     fh, fw = windows.kernel
     down, across = windows.stride
     taller = windows._replace(
-        kernel=(fh + down, fw),
-        stride=(2 * down, across),
-        positions=(height // 2, windows.positions[1]),
+        kernel=(fh + down, fw), stride=(2 * down, across), positions=(height // 2, width)
     )
-    tall = weight_gradient(grad.reshape(height // 2, 2 * filters, -1), x, taller)
-    return np.add(tall[:filters, :, :fh], tall[filters:, :, down:])
+    pairs = grad.reshape(height // 2, 2 * filters, width, count)
+    dweight, dbias = weight_gradient(pairs, x, x.shape[1], taller)
+    upper = dweight[:filters, :, :fh]
+    lower = dweight[filters:, :, down:]
+    return upper + lower, dbias[:filters] + dbias[filters:]
 
 
-def input_gradient(grad: Array, weight: Array, windows: Windows, out: Array) -> None:
-    """Add dx to `out` (H, C, W, N): a copy of each filter at each position, scaled by `grad`.
+def input_gradient(grad: Array, weight: Array, shape: Shape, windows: Windows) -> Array:
+    """Return dx, of `shape`: a copy of each filter at each position, scaled by (OH, K, OW, N).
 
     This is `correlate` run backwards. Downwards it is a full convolution with the filters upside
     down; across, each strip is added back to the pixels from which it would have been copied.
     """
-    filters, depth, fh, fw = weight.shape
+    count, channels, height, width = shape
+    _, depth, fh, fw = weight.shape
+    groups = channels // depth
+    left, right = windows.sides[1]
+    maps = _by_group(grad, groups)
+    upside_down = weight[:, :, ::-1].reshape(groups, 1, -1, depth, fh, fw)
+    matrices = upside_down.transpose(0, 1, 3, 5, 4, 2).reshape(groups, 1, depth * fw, fh, -1)
+    dx = np.empty((height, groups, depth, left + width + right, count), grad.dtype)
+
+    def fill(piece: Piece) -> None:
+        chosen, rows = piece
+        strips = _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows)
+        strips = strips.reshape(*strips.shape[:2], depth, fw, -1, count)
+        out = dx[rows, chosen].swapaxes(0, 1)
+        out[...] = 0
+        for b in range(fw):
+            out[..., windows.met_by(b, axis=1), :] += strips[..., b, :, :]
+
+    share(fill, _pieces(shape, weight.shape, windows, height))
+    return from_memory(dx.reshape(height, channels, -1, count))[..., left : left + width]
+
+
+def _strips_of_gradient(matrices: Array, maps: Array, windows: Windows, rows: slice) -> Array:
+    """Return the gradient at the strips of some input rows: (G, rows, C * FW, OW * N).
+
+    `matrices` are the filters upside down, (G, 1, C * FW, FH, K), and `maps` the output's gradient.
+    """
     stride = windows.stride[0]
     dilation = windows.dilation[0]
-    top, bottom = windows.sides[0]
-    out = out[top : len(out) - bottom]  # the padding's own gradient is not wanted
-
     # The kernel rows that meet one input row are this far apart, and so are their output rows.
     kernel_step = stride // gcd(stride, dilation)
     output_step = dilation // gcd(stride, dilation)
-    upside_down = [weight[:, :, a::kernel_step][:, :, ::-1] for a in range(kernel_step)]
-    matrices = [w.transpose(1, 3, 2, 0).reshape(depth * fw, -1) for w in upside_down]
+    shape = len(maps), rows.stop - rows.start, matrices.shape[2], maps.shape[3]
+    strips = np.empty(shape, maps.dtype)
+    for (a, count, _), (start, first, alike) in _readers(windows, rows.start, rows.stop).items():
+        out = strips[:, start::stride][:, :alike]
+        if count == 0:
+            out[...] = 0
+            continue
+        kernel_rows = matrices[:, :, :, a::kernel_step][:, :, :, :count]
+        output_rows = stack_rows(maps[:, first:], count, 1, output_step)[:, :alike]
+        np.matmul(kernel_rows.reshape(*matrices.shape[:3], -1), output_rows, out=out)
+    return strips
 
-    strips = np.empty((len(out), depth, fw, windows.positions[1], out.shape[3]), out.dtype)
-    for i, strip in enumerate(strips.reshape(len(out), depth * fw, -1), top):
-        a, first, count = _rows_that_read(i, fh, stride, dilation, len(grad))
-        start = (fh - 1 - a) // kernel_step * filters
-        part = matrices[a % kernel_step][:, start : start + count * filters]
-        rows = grad[first::output_step][:count]
-        np.matmul(part, rows.reshape(-1, grad.shape[2]), out=strip)
-    for b in range(fw):
-        out[:, :, windows.met_by(b, axis=1)] += strips[:, :, b]
+
+@lru_cache(1024)
+def _readers(windows: Windows, start: int, stop: int) -> dict[Shape, Shape]:
+    """Sort some input rows by the output rows that read them. Rows that are alike share a product.
+
+    A key is (the first reader's row of the upturned kernel, how many readers, a tie-break). Its
+    value is (the first such input row, its first reader, how many such rows, a stride apart).
+    """
+    alike = defaultdict(list)
+    for i in range(start, stop):
+        readers = []
+        for a in range(windows.kernel[0]):
+            offset = (windows.kernel[0] - 1 - a) * windows.dilation[0]
+            row, remainder = divmod(windows.sides[0][0] + i - offset, windows.stride[0])
+            if remainder == 0 and 0 <= row < windows.positions[0]:
+                readers.append((a, row))
+        a, first = readers[0] if readers else (0, 0)
+        alike[a, len(readers), 0 if readers else i].append((i - start, first))
+    return {key: (*rows[0], len(rows)) for key, rows in alike.items()}
 
 
-@lru_cache(4096)
-def _rows_that_read(i: int, size: int, stride: int, dilation: int, rows: int) -> tuple[int, ...]:
-    """Find the output rows that read input row i: (the first's kernel row, the first, how many)."""
-    readers = []
-    for a in reversed(range(size)):
-        row, remainder = divmod(i - a * dilation, stride)
-        if remainder == 0 and 0 <= row < rows:
-            readers.append((a, row))
-    return (*readers[0], len(readers)) if readers else (0, 0, 0)
+def _by_group(maps: Array, groups: int) -> Array:
+    """View (H, G * K, W, N) as (G, H, K, W * N)."""
+    height, channels, _, _ = maps.shape
+    return maps.reshape(height, groups, channels // groups, -1).swapaxes(0, 1)
+
+
+@lru_cache(256)
+def _pieces(x: Shape, weight: Shape, windows: Windows, height: int) -> list[Piece]:
+    """Cut a convolution by its groups and then, if they are too large, into bands of `height`."""
+    count, channels, rows, _ = x
+    fh, fw = windows.kernel
+    strips = count * channels * rows * fw * windows.positions[1]
+    outputs = count * weight[0] * prod(windows.positions)
+    size = strips + outputs
+    work = size + outputs * prod(weight[1:]) // PRODUCTS_PER_COPY
+    groups = cut(channels // weight[1], work, size)
+    bands = cut(height, work // len(groups) ** 2, size // len(groups), shortest=max(1, fh - 1))
+    return list(product(groups, bands))

@@ -2,16 +2,22 @@
 
 Y = A.T [(G w G.T) * (B.T x B)] A, for a 6x6 tile x of the input. Summed over channels, each of the
 36 entries of * is a matrix product. Chapter 10 derives the smallest case, F(2, 3), and the matrices
-are those of Lavin and Gray (2016). In memory a batch is (N, H, W, C).
+are those of Lavin and Gray (2016).
+
+In memory a batch is (H, P, W, Q), where P and Q are its channels and its images, in either order.
+The transforms treat both alike. A transformed tile is held column by column.
 """
 
 from math import ceil, prod
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from cnnlab.fast.layout import CHANNELS_LAST, stored
+from cnnlab.fast.layout import CHANNELS_LAST, IMAGES_LAST, band, copy_runs, gathered, stored
+from cnnlab.fast.threads import PRODUCTS_PER_COPY, cut, share
 from cnnlab.ops.arrays import Array
 from cnnlab.ops.windows import Windows
+from cnnlab.shapes import Shape
 
 BT = np.array(
     [
@@ -25,69 +31,153 @@ BT = np.array(
 )
 G = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 AT = np.array([[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]])
-TILES_AT_A_TIME = 200  # about what stays in the cache
+GG = np.kron(G, G)  # G w G.T as one product: (36, 9)
+FEWEST_TILES = 48  # in a product: fewer do not repay fetching the filters
+LARGEST_CONTRAST = 100  # between the sizes of two pixels, in `is_accurate`
 
 
-def is_worthwhile(weight: Array, windows: Windows, images: int) -> bool:
+def is_worthwhile(x: Shape, weight: Shape, windows: Windows) -> bool:
     """Are there enough channels to repay transforming the tiles, and tiles for the filters?"""
-    tiles = images * prod(_count_tiles(windows))
-    pays = min(weight.shape[:2]) >= 64 and tiles >= max(48, len(weight) / 4)
-    return pays and (windows.kernel, windows.stride) == ((3, 3), (1, 1))
+    filters, depth, _, _ = weight
+    plain = windows.stride == windows.dilation == (1, 1) and depth == x[1]
+    if not plain or windows.kernel != (3, 3) or np.max(windows.sides) > 2:
+        return False
+    tiles = prod(_tiling(windows).positions)
+    filled = prod(windows.positions) / (16 * tiles)  # the last tiles may overhang
+    products_per_number = filters * depth / (filters + depth)
+    return filled * products_per_number >= 16 and x[0] * tiles >= max(FEWEST_TILES, filters / 4)
+
+
+def is_accurate(x: Array) -> bool:
+    """Are each image's pixels of like sizes, so that every output of (N, C, H, W) will be right?
+
+    A tile's inputs are all mixed, so each output gets the rounding error of the largest of them.
+    """
+    squares = np.einsum("nchw,nchw->nhw", x, x).reshape(len(x), -1)
+    return bool(np.all(squares.max(axis=1) / LARGEST_CONTRAST**2 <= squares.min(axis=1)))
 
 
 def transform(weight: Array) -> Array:
-    """Return G w G.T for every kernel of (K, C, 3, 3), as (36, C, K)."""
+    """Return G w G.T for every kernel of (K, C, 3, 3), as (36, K, C)."""
     filters, depth = weight.shape[:2]
-    out = np.empty((36, depth, filters), weight.dtype)
-    kernels = weight.reshape(filters, depth, 9).transpose(1, 2, 0)
-    np.matmul(np.kron(G, G).astype(weight.dtype), kernels, out=out.swapaxes(0, 1))
+    kernels = weight.transpose(3, 2, 0, 1).reshape(9, -1)
+    out: Array = GG.astype(weight.dtype) @ kernels
+    return out.reshape(36, filters, depth)
+
+
+def convolve(
+    x: Array, transformed: Array, bias: Array | None, windows: Windows, order: Shape = IMAGES_LAST
+) -> Array:
+    """Return a new (N, K, OH, OW), from x (N, C, H, W) and what `transform` made of the filters."""
+    tiling = _tiling(windows)
+    out = _room_for_tiles(x, transformed.shape[1], tiling, order)
+
+    def fill(rows: slice) -> None:
+        tiles = _transform_tiles(*band(x, tiling, rows), order)
+        if order == CHANNELS_LAST:
+            products = tiles.reshape(36, -1, x.shape[1]) @ transformed.mT
+        else:
+            products = transformed @ tiles.reshape(36, x.shape[1], -1)
+        if bias is not None:  # A adds entry (1, 1) once to every output
+            products[7] += bias if order == CHANNELS_LAST else bias[:, None]
+        _transform_back(products, out[rows])
+
+    share(fill, _bands(len(x), transformed.shape, tiling))
+    return _untiled(out, windows.positions, order)
+
+
+def backward(grad: Array, x: Array, weight: Array, windows: Windows) -> tuple[Array, Array, Array]:
+    """Return (dx, dweight, dbias).
+
+    dx is a convolution too: of `grad`, with the filters turned round. The same transformed tiles
+    of `grad` then give dweight, in a product with those of x.
+    """
+    filters, depth, _, _ = weight.shape
+    (top, bottom), (left, right) = windows.sides
+    sides = (2 - top, 2 - bottom), (2 - left, 2 - right)
+    tiling = _tiling(windows._replace(sides=sides, positions=x.shape[2:]))
+    overhang = (0, -x.shape[2] % 4), (0, -x.shape[3] % 4)
+    blocks = tiling._replace(kernel=(4, 4), sides=overhang)
+    turned = transform(weight[:, :, ::-1, ::-1]).mT
+    dx = _room_for_tiles(x, depth, tiling, IMAGES_LAST)
+
+    def fill(rows: slice) -> tuple[Array, Array]:
+        tiles = _transform_tiles(*band(grad, tiling, rows), IMAGES_LAST).reshape(36, filters, -1)
+        _transform_back(turned @ tiles, dx[rows])
+        products = tiles @ _spread_blocks(*band(x, blocks, rows)).mT
+        return GG.T.astype(x.dtype) @ products.reshape(36, -1), _sum_maps(grad, rows, tiling)
+
+    parts = share(fill, _bands(len(x), turned.shape, tiling))
+    kernels, dbias = (np.sum(arrays, axis=0) for arrays in zip(*parts))
+    dweight = kernels.reshape(3, 3, filters, depth).transpose(2, 3, 1, 0)[:, :, ::-1, ::-1]
+    return _untiled(dx, x.shape[2:], IMAGES_LAST), dweight, dbias
+
+
+def _sum_maps(grad: Array, rows: slice, tiling: Windows) -> Array:
+    """Return each channel's sum over one band of (N, K, OH, OW). The last band takes the rest."""
+    stop = None if rows.stop == tiling.positions[0] else 4 * rows.stop
+    total: Array = np.einsum("nkhw->k", grad[:, :, 4 * rows.start : stop])
+    return total
+
+
+def _tiling(windows: Windows) -> Windows:
+    """Return the 6x6 windows, 4 apart, whose tiles cover the output of these 3x3 windows."""
+    sides = [
+        (before, after + -length % 4)
+        for (before, after), length in zip(windows.sides, windows.positions)
+    ]
+    height, width = windows.positions
+    positions = ceil(height / 4), ceil(width / 4)
+    return Windows((6, 6), (4, 4), (sides[0], sides[1]), positions, shape=())
+
+
+def _bands(count: int, transformed: Shape, tiling: Windows) -> tuple[slice, ...]:
+    """Cut the rows of tiles into bands."""
+    down, across = tiling.positions
+    size = count * down * across * 36 * sum(transformed[1:])
+    work = size + count * down * across * prod(transformed) // PRODUCTS_PER_COPY
+    return cut(down, work, size, shortest=ceil(FEWEST_TILES / (count * across)))
+
+
+def _room_for_tiles(x: Array, channels: int, tiling: Windows, order: Shape) -> Array:
+    """Return an empty output, (down, 4, P, across, 4, Q)."""
+    down, across = tiling.positions
+    p, q = (len(x), channels) if order == CHANNELS_LAST else (channels, len(x))
+    return np.empty((down, 4, p, across, 4, q), x.dtype)
+
+
+def _untiled(out: Array, size: Shape, order: Shape) -> Array:
+    """View (down, 4, P, across, 4, Q) as (N, K, *size)."""
+    down, _, p, across, _, q = out.shape
+    maps = out.reshape(4 * down, p, 4 * across, q).transpose(np.argsort(order))
+    return maps[..., : size[0], : size[1]]
+
+
+def _transform_tiles(x: Array, tiling: Windows, order: Shape) -> Array:
+    """Return B.T x B for every 6x6 tile of (N, C, H, W), as (6, 6 * P * down * across * Q)."""
+    padded = stored(x, tiling.sides, order)
+    bt = BT.astype(x.dtype)
+    rows = sliding_window_view(padded.reshape(len(padded), -1), 6, axis=0)[::4].mT
+    half = (bt @ rows).reshape(-1, 6, *padded.shape[1:])
+    tiles = sliding_window_view(half, 6, axis=3)[:, :, :, ::4]  # (down, 6, P, across, Q, 6)
+    out: Array = bt @ gathered(tiles.transpose(5, 1, 2, 0, 3, 4)).reshape(6, -1)
     return out
 
 
-def convolve(x: Array, transformed: Array, bias: Array, windows: Windows) -> Array:
-    """Return a new (N, K, OH, OW), from x (N, C, H, W) and what `transform` made of the filters."""
-    count, _, height, width = x.shape
-    (top, _), (left, _) = windows.sides
-    down, across = _count_tiles(windows)
-    sides = ((top, 4 * down + 2 - top - height), (left, 4 * across + 2 - left - width))
-    step = max(1, TILES_AT_A_TIME // (down * across))
-    out = np.empty((count, down, 4, across, 4, len(bias)), x.dtype)
-    for start in range(0, count, step):
-        padded = stored(x[start : start + step], sides, CHANNELS_LAST)
-        tiles = _transform_tiles(padded, down, across)
-        products = (tiles @ transformed).reshape(6, 6, len(padded), down, -1)
-        products[1, 1] += np.tile(bias, across)  # A adds this entry once to every output
-        _transform_back(products, out[start : start + step])
-    maps = out.reshape(count, 4 * down, 4 * across, -1).transpose(0, 3, 1, 2)
-    return maps[..., : windows.positions[0], : windows.positions[1]]
-
-
-def _count_tiles(windows: Windows) -> tuple[int, int]:
-    """Count the 4x4 tiles that cover an output map, down and across."""
-    height, width = windows.positions
-    return ceil(height / 4), ceil(width / 4)
-
-
-def _transform_tiles(padded: Array, down: int, across: int) -> Array:
-    """Return B.T x B for every 6x6 tile of (N, H, W, C), as (36, tiles, C)."""
-    count, height, _, depth = padded.shape
-    bt = BT.astype(padded.dtype)
-    rows = bt @ _runs_of_six(padded.reshape(count, height, -1))
-    wide = _runs_of_six(rows.reshape(count, down, 6, -1, depth))
-    tiles = np.empty((6, 6, count, down, across, depth), padded.dtype)
-    np.matmul(bt, wide, out=tiles.transpose(2, 3, 0, 4, 1, 5))
-    return tiles.reshape(36, -1, depth)
-
-
 def _transform_back(products: Array, out: Array) -> None:
-    """Fill `out` (N, down, 4, across, 4, K) with A.T m A, for each 6x6 tile m of the products."""
-    count, down, _, across, _, filters = out.shape
+    """Fill `out` (down, 4, P, across, 4, Q) with A.T m A, for each 6x6 tile m of the products."""
     at = AT.astype(out.dtype)
-    half = at @ products.transpose(2, 3, 1, 0, 4)
-    half = half.reshape(count, down, 6, 4, across, filters).transpose(0, 1, 3, 4, 2, 5)
-    np.matmul(at, half, out=out)
+    half = at @ products.reshape(6, -1)
+    blocks = out.transpose(4, 1, 2, 0, 3, 5)
+    copy_runs(blocks, (at @ half.reshape(4, 6, -1)).reshape(blocks.shape))
 
 
-def _runs_of_six(a: Array) -> Array:
-    """View (..., 4 * T + 2, L) as T overlapping runs of six: (..., T, 6, L)."""
-    return np.lib.stride_tricks.sliding_window_view(a, 6, axis=-2)[..., ::4, :, :].mT
+def _spread_blocks(x: Array, blocks: Windows) -> Array:
+    """Return A b A.T for every 4x4 block b of (N, C, H, W), as (36, C, tiles)."""
+    count, depth, _, _ = x.shape
+    down, across = blocks.positions
+    padded = stored(x, blocks.sides).reshape(down, 4, depth, across, 4, count)
+    a = AT.T.astype(x.dtype)
+    half = a @ gathered(padded.transpose(4, 1, 2, 0, 3, 5)).reshape(4, 4, -1)
+    out: Array = a @ half.reshape(4, -1)
+    return out.reshape(36, depth, -1)

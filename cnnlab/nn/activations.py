@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnnlab import ops
+from cnnlab.fast import elementwise
 from cnnlab.nn.base import Gradients, Layer
 from cnnlab.ops.arrays import Array, floats
 from cnnlab.shapes import Shape
@@ -21,10 +22,10 @@ class ReLU(SameShape, pure=True):
     """max(x, 0)."""
 
     def forward(self, x: Array) -> Array:
-        return ops.relu(x)
+        return elementwise.relu(x)
 
     def backward(self, grad: Array, x: Array, y: Array) -> Gradients:
-        return ops.relu_backward(grad, x), {}
+        return elementwise.relu_backward(grad, x), {}
 
 
 @dataclass(eq=False)

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from cnnlab.fast.threads import thread_pool
+from cnnlab.fast.threads import all_cores, share
 from cnnlab.nn.backprop import parameter_gradients, train_forward
 from cnnlab.nn.base import Layer
 from cnnlab.nn.sequential import Sequential
-from cnnlab.nn.speedups import PART, can_train_in_parts, pooling_first
+from cnnlab.nn.speedups import PART, can_train_in_parts, for_training
 from cnnlab.nn.task import Task
 from cnnlab.ops.arrays import Array
 
@@ -32,28 +31,29 @@ def gradient_function(
     """Give a function from a minibatch's (images, targets) to its `BatchResult`.
 
     Where the layers and the loss allow, the minibatch is cut into parts that run side by side.
+    If it stays whole, each layer shares out its own work.
     """
-    layers = pooling_first(model.layers)
+    layers = for_training(model.layers)
     first = next((i for i, layer in enumerate(layers) if _learns(layer)), 0)
     in_parts = task.loss_is_a_mean and all(can_train_in_parts(layer) for layer in layers)
     size = PART if in_parts else batch_size
 
-    @np.errstate(all="ignore")  # the monitor explains an overflow better than NumPy's warning does
-    def of_part(images: Array, targets: Array, share: float) -> BatchResult:
+    def of_part(images: Array, targets: Array, fraction: float) -> BatchResult:
         output, steps = train_forward(layers, model.preparation(images), rng)
         scores = model.as_scores(output)
         loss, grad = task.loss_and_gradient(scores, targets)
-        grads = parameter_gradients(steps[first:], model.as_scores(share * grad))
-        return BatchResult(share * loss, task.count_right(scores, targets), grads)
+        grads = parameter_gradients(steps[first:], model.as_scores(fraction * grad))
+        return BatchResult(fraction * loss, task.count_right(scores, targets), grads)
 
     def of_minibatch(images: Array, targets: Array) -> BatchResult:
         def run(start: int) -> BatchResult:
             part = slice(start, start + size)
             return of_part(images[part], targets[part], len(images[part]) / len(images))
 
-        return _total(list(map_parts(run, range(0, len(images), size))))
+        return _total(share(run, range(0, len(images), size)))
 
-    with thread_pool(ceil(batch_size / size)) as map_parts, np.errstate(all="ignore"):
+    # The monitor explains an overflow better than NumPy's warning does.
+    with all_cores(), np.errstate(all="ignore"):
         yield of_minibatch
 
 

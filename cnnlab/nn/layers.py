@@ -33,6 +33,8 @@ class Conv(Layer, pure=True):
         bias: False for none, as before a BatchNorm, whose shift makes it needless.
     """
 
+    in_tiles = False  # may it use Winograd's method? `fit` sets this on a copy of its own
+
     def __init__(
         self,
         out_channels: int,
@@ -68,7 +70,7 @@ class Conv(Layer, pure=True):
         return self.stride, self.padding, self.dilation, self.groups
 
     def forward(self, x: Array) -> Array:
-        return conv.conv2d(x, self.weight, self.bias, *self.settings)
+        return conv.conv2d(x, self.weight, self.bias, *self.settings, in_tiles=self.in_tiles)
 
     def backward(self, grad: Array, x: Array, y: Array) -> Gradients:
         return self._gradients(grad, x, input_grad=True)
@@ -80,7 +82,7 @@ class Conv(Layer, pure=True):
 
     def _gradients(self, grad: Array, x: Array, input_grad: bool) -> Gradients:
         dx, dweight, dbias = conv.conv2d_backward(
-            grad, x, self.weight, *self.settings, input_grad=input_grad
+            grad, x, self.weight, *self.settings, input_grad=input_grad, in_tiles=self.in_tiles
         )
         if self.bias is None:
             return dx, {"weight": dweight}

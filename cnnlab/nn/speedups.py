@@ -1,6 +1,7 @@
 """Running a network's layers for less work, and on several cores. No result depends on this."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from math import prod
 from typing import TypeGuard, TypeVar
@@ -8,7 +9,7 @@ from typing import TypeGuard, TypeVar
 import numpy as np
 
 from cnnlab.fast.fold import FoldedConv
-from cnnlab.fast.threads import thread_pool
+from cnnlab.fast.threads import all_cores, share
 from cnnlab.nn.activations import ReLU
 from cnnlab.nn.base import Layer
 from cnnlab.nn.blocks import Block, Residual, Skip
@@ -35,6 +36,24 @@ def pooling_first(layers: list[Layer]) -> list[Layer]:
         if _is_exactly(first, ReLU) and _is_exactly(second, MaxPool):
             ordered[i : i + 2] = second, first
     return ordered
+
+
+def for_training(layers: list[Layer]) -> list[Layer]:
+    """Return layers that train the same arrays for less work.
+
+    Convolutions may use Winograd's method. That spreads a large value's rounding error over its
+    tile, but a weight's gradient is a sum over every position, and has that error anyway.
+    """
+    quicker = []
+    for layer in pooling_first(layers):
+        if _is_exactly(layer, Conv):
+            layer = copy(layer)
+            layer.in_tiles = True
+        elif isinstance(layer, Block) and type(layer) in (Block, Residual, Skip):
+            layer = copy(layer)
+            layer.layers = for_training(layer.layers)
+        quicker.append(layer)
+    return quicker
 
 
 def can_train_in_parts(layer: Layer) -> bool:
@@ -68,9 +87,10 @@ def infer(
         return late.forward(np.concatenate(volumes) if len(volumes) > 1 else volumes[0])
 
     parts = _split(images, group)
-    in_threads = len(parts) > 1 and all(layer.pure for layer in Block(layers).walk())
-    with thread_pool(len(parts) if in_threads else 1) as map_parts:
-        return np.concatenate(list(map_parts(run, parts)))
+    with all_cores():
+        if len(parts) > 1 and all(layer.pure for layer in Block(layers).walk()):
+            return np.concatenate(share(run, parts))
+        return np.concatenate([run(part) for part in parts])
 
 
 class _Folded(FoldedConv, Layer, pure=True):

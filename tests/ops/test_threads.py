@@ -7,6 +7,9 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 from cnnlab.fast import threads
 
@@ -41,8 +44,40 @@ def test_the_pool_is_used_where_blas_has_no_controller(monkeypatch, chosen, expe
         together.wait(timeout=60)
         return threading.get_ident()
 
-    with threads.thread_pool(8) as map_jobs:
-        assert len(set(map_jobs(job, range(expected)))) == expected
+    with threads.all_cores():
+        assert len(set(threads.share(job, range(expected)))) == expected
+
+
+@given(st.integers(1, 200), st.integers(0, 10**9), st.integers(0, 10**8), st.integers(1, 9))
+def test_pieces_cover_the_job_once(length, work, size, shortest):
+    pieces = [range(length)[piece] for piece in threads.cut(length, work, size, shortest)]
+    assert [i for piece in pieces for i in piece] == list(range(length))
+    assert min(map(len, pieces)) >= min(shortest, length)
+
+
+def test_a_stalled_thread_holds_up_only_its_own_piece():
+    others_done = threading.Event()
+
+    def job(i):
+        if i == 0:
+            assert others_done.wait(timeout=60)
+        if i == 9:
+            others_done.set()
+        return threads.share(abs, [-i, i])
+
+    with threadpool_limits(2), threads.all_cores():
+        assert threads.share(job, range(10)) == [[i, i] for i in range(10)]
+
+
+def test_an_error_in_another_thread_reaches_the_caller():
+    together = threading.Barrier(2)
+
+    def job(_):
+        together.wait(timeout=60)
+        return [][0] if threading.current_thread() is not threading.main_thread() else None
+
+    with threadpool_limits(2), threads.all_cores(), pytest.raises(IndexError):
+        threads.share(job, range(2))
 
 
 def test_fit_needs_only_numpy_and_no_thread_in_a_browser():

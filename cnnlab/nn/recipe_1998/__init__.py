@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cnnlab.fast.threads import thread_pool
+from cnnlab.fast.threads import all_cores
 from cnnlab.nn.augment import RandomWarp
 from cnnlab.nn.dataset import Dataset
 from cnnlab.nn.history import History
@@ -72,7 +72,7 @@ def fit_1998(
     rng = np.random.default_rng(seed)
     order = rng.permutation(count)  # the same order in every pass
     seen = 0
-    with progress_bar(epochs * count, "Training", progress) as show, thread_pool(1):
+    with progress_bar(epochs * count, "Training", progress) as show, all_cores():
         for epoch in range(epochs):
             eta = step_scale * ETA[min(epoch, len(ETA) - 1)]
             warps = np.random.default_rng([seed, 1 + epoch % 10])  # nine copies, and the originals
