@@ -97,6 +97,7 @@ def perceptron() -> Layers:
     return [nn.Flatten(), nn.Dense(512), nn.ReLU(), nn.Dense(256), nn.ReLU(), nn.Dense(10)]
 
 
+CHAPTER_13 = Network(chapter_13, THUMBNAIL)
 TUNED_ON = {
     "64, 64, pool, 128, 128, pool": Network(wide, THUMBNAIL),
     "32, pool, 64, pool, dropout": Network(with_dropout, DIGIT),

@@ -20,10 +20,12 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 import torch
 import torch_lenet
+from networks import CHAPTER_13, NOT_TUNED_ON, TUNED_ON, Network
 from threadpoolctl import threadpool_info, threadpool_limits
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 from torch_lenet import LAYOUTS
@@ -35,6 +37,7 @@ from cnnlab.nn.pytorch.writing import TorchResidual
 
 Job = Callable[[], object]
 RUNS = 5
+GENTLE_RATE = 1e-4  # so that many turns on noise leave the networks much as they began
 HEADING = (
     "\n| job | ratio | range of the runs | cnnlab | PyTorch | its best setting |"
     "\n|---|--:|--:|--:|--:|---|"
@@ -55,17 +58,34 @@ def take_turns(jobs: dict[str, Job], turns: int) -> dict[str, list[float]]:
     return seconds
 
 
-def race(title: str, ours: Job, theirs: dict[str, Job], turns: int, per: float, unit: str) -> None:
-    """Print one row of the table. A first turn warms up, and does not count."""
+class Comparison(NamedTuple):
+    """cnnlab against PyTorch's best setting. The times are in seconds."""
+
+    ratio: float
+    range: str
+    ours: float
+    theirs: float
+    setting: str
+
+
+def compare(ours: Job, theirs: dict[str, Job], turns: int) -> Comparison:
+    """Time five runs of some turns each. A first turn warms up, and does not count."""
     jobs = {"cnnlab": ours, **theirs}
     take_turns(jobs, 1)
     runs = [take_turns(jobs, turns) for _ in range(RUNS)]
-    typical = {name: median(median(run[name]) for run in runs) * per for name in jobs}
+    typical = {name: median(median(run[name]) for run in runs) for name in jobs}
     best = min(theirs, key=typical.__getitem__)
     ratios = [float(np.median(np.divide(run[best], run["cnnlab"]))) for run in runs]
+    extremes = f"{min(ratios):.2f}–{max(ratios):.2f}"
+    return Comparison(median(ratios), extremes, typical["cnnlab"], typical[best], best)
+
+
+def race(title: str, ours: Job, theirs: dict[str, Job], turns: int, per: float, unit: str) -> None:
+    """Print one row of the first table. `per` turns a job's seconds into the `unit`."""
+    found = compare(ours, theirs, turns)
     print(
-        f"| {title} | **{median(ratios):.2f}** | {min(ratios):.2f}–{max(ratios):.2f} | "
-        f"{typical['cnnlab']:.1f} {unit} | {typical[best]:.1f} {unit} | {best} |",
+        f"| {title} | **{found.ratio:.2f}** | {found.range} | "
+        f"{found.ours * per:.1f} {unit} | {found.theirs * per:.1f} {unit} | {found.setting} |",
         flush=True,
     )
 
@@ -89,17 +109,6 @@ def peak_megabytes(job: Job) -> float:
 def photos(count: int, size: int) -> np.ndarray:
     """Return photos of noise. As with random weights, the time does not depend on the numbers."""
     return rng.integers(0, 256, (count, 3, size, size), np.uint8)
-
-
-def chapter_13() -> nn.Sequential:
-    def unit(filters: int, size: int = 3, stride: int = 1) -> list[nn.Layer]:
-        conv = nn.Conv(filters, size, stride=stride, padding=1, bias=False)
-        return [conv, nn.BatchNorm(), nn.ReLU()]
-
-    layers = unit(16, 4, 2)
-    for filters in 24, 48:
-        layers += [*unit(filters, 3, 2), nn.Residual(unit(filters) + unit(filters)[:2]), nn.ReLU()]
-    return nn.Sequential([*layers, nn.GlobalAvgPool(), nn.Dropout(0.1), nn.Dense(10)], (3, 32, 32))
 
 
 def tuned_twin(model: nn.Sequential, training: bool) -> torch.nn.Module:
@@ -145,26 +154,58 @@ def resnet() -> None:
             race(f"ResNet-18, one thread, {name}", ours, theirs, turns, 1e3 / count, "ms a photo")
 
 
-def modern() -> None:
-    model = chapter_13()
-    images = photos(1600, 32)
-    labels = LABELS[:1600]
-    x = torch.tensor(images) / 255
+def training_jobs(network: Network, steps: int) -> tuple[Job, Job]:
+    """Return cnnlab's job and PyTorch's: each trains the network for some steps, on noise."""
+    model = network.build()
+    count = steps * network.batch_size
+    images = rng.integers(0, 256, (count, *network.shape), np.uint8)
+    labels = LABELS[:count]
+    twin = tuned_twin(model, training=True).to(memory_format=torch.channels_last)
+    x = (torch.tensor(images) / 255).to(memory_format=torch.channels_last)
     y = torch.tensor(labels).long()
-    theirs = {
-        name: partial(
-            torch_lenet.fit,
-            tuned_twin(model, training=True).to(memory_format=layout),
-            x.to(memory_format=layout),
-            y,
-            32,
+
+    def ours() -> None:
+        optimizer = nn.Adam(GENTLE_RATE)
+        cnnlab.fit(
+            model, images, labels, 1, network.batch_size, optimizer=optimizer, progress=False
         )
-        for name, layout in LAYOUTS.items()
-    }
-    ours = partial(cnnlab.fit, model, images, labels, batch_size=32, progress=False)
+
+    return ours, partial(torch_lenet.fit, twin, x, y, network.batch_size, lr=GENTLE_RATE)
+
+
+def steps_in_a_turn(network: Network) -> int:
+    """Count the steps that take about half a second, from the network's size."""
+    model = network.build()
+    connections = nn.Block(model.layers).connections(network.shape) * network.batch_size
+    return int(np.clip(4e9 // connections, 4, 50))
+
+
+def modern() -> None:
+    ours, theirs = training_jobs(CHAPTER_13, 50)
     with threads(1):
         title = "training chapter 13's network, one thread, batch 32"
-        race(title, ours, theirs, 3, 1e6 / len(x), "µs an image")
+        race(title, ours, {"channels_last": theirs}, 3, 1e6 / 1600, "µs an image")
+
+
+def learners() -> None:
+    print(
+        "\n| network | input | batch | one thread | two cores | range on two | "
+        "a step on two | peak memory |\n|---|---|--:|--:|--:|--:|--:|--:|"
+    )
+    for title, network in (TUNED_ON | NOT_TUNED_ON).items():
+        steps = steps_in_a_turn(network)
+        ours, theirs = training_jobs(network, steps)
+        with threads(1):
+            one = compare(ours, {"PyTorch": theirs}, turns=1)
+        with threads(2):
+            two = compare(ours, {"PyTorch": theirs}, turns=3)
+            memory = peak_megabytes(ours)
+        print(
+            f"| {title} | {'×'.join(map(str, network.shape))} | {network.batch_size} | "
+            f"{one.ratio:.2f} | **{two.ratio:.2f}** | {two.range} | "
+            f"{two.ours / steps * 1e3:.1f} ms | {memory:.0f} MB |",
+            flush=True,
+        )
 
 
 def lenet() -> None:
@@ -237,9 +278,11 @@ def profile() -> None:
     jobs = {
         "ResNet-18, 1 photo": partial(network.scores, photos(1, 224)),
         "ResNet-18, 16 photos": partial(network.scores, photos(16, 224)),
-        "chapter 13": partial(fit, chapter_13(), photos(1600, 32), LABELS[:1600], batch_size=32),
+        "chapter 13": training_jobs(CHAPTER_13, 50)[0],
         "LeNet": partial(fit, cnnlab.modern_lenet(), IMAGES[:6400], LABELS[:6400]),
     }
+    for title, learner in TUNED_ON.items():
+        jobs[title] = training_jobs(learner, steps_in_a_turn(learner))[0]
     print("\n| job | share of the time, by function |\n|---|---|")
     for title, job in jobs.items():
         with threads(1):
@@ -254,7 +297,7 @@ def profile() -> None:
         print(f"| {title} | {', '.join(shares)} |")
 
 
-TABLES = resnet, modern, lenet, prediction, alone
+TABLES = resnet, modern, lenet, prediction, learners, alone
 SECTIONS = {section.__name__: section for section in (*TABLES, cold_start, profile)}
 
 if __name__ == "__main__":
@@ -266,7 +309,7 @@ if __name__ == "__main__":
     )
     if forced := os.environ.get("OPENBLAS_CORETYPE"):
         print(f"OPENBLAS_CORETYPE={forced} forces NumPy's kernels, and not PyTorch's.")
-    if sys.argv[1:2] not in (["alone"], ["profile"]):
+    if sys.argv[1:2] not in (["learners"], ["alone"], ["profile"]):
         print(HEADING)
     for section in [SECTIONS[name] for name in sys.argv[1:]] or TABLES:
         section()

@@ -16,7 +16,7 @@ def multiply(a: Array, b: Array) -> Array:
     """Return the matrix product a @ b. A large one is shared out by the rows of a."""
     bands = cut(len(a), a.size * b[0].size // PRODUCTS_PER_COPY, shortest=FEWEST_ROWS)
     if len(bands) == 1 or b.ndim != 2:
-        return np.matmul(a, b)
+        return np.asarray(a @ b)
     out = np.empty((len(a), b.shape[1]), np.result_type(a, b))
     share(lambda rows: np.matmul(a[rows], b, out=out[rows]), bands)
     return out

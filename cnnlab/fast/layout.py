@@ -45,9 +45,11 @@ def copy_runs(target: Array, source: Array) -> None:
     NumPy pays for each unbroken run that it starts. Viewed as one item of many bytes, a run costs
     less than half as much.
     """
-    if target.strides[-1] == source.strides[-1] == source.itemsize:
-        run = np.dtype((np.void, source.shape[-1] * source.itemsize))
-        target.view(run)[...] = source.view(run)
+    run = source.shape[-1] * source.itemsize  # in bytes
+    unbroken = target.strides[-1] == source.strides[-1] == source.itemsize
+    joined = target.strides[-2] == source.strides[-2] == run  # into runs that are longer still
+    if unbroken and not joined:
+        target.view(f"V{run}")[...] = source.view(f"V{run}")
     else:
         target[...] = source
 

@@ -1,5 +1,6 @@
-"""Pooling in few passes, which keeps whatever order in memory its input has."""
+"""Pooling in few passes. Its output has whatever order in memory its input has."""
 
+from itertools import product
 from math import prod
 
 import numpy as np
@@ -28,17 +29,17 @@ def max_pool2d_backward(grad: Array, y: Array, x: Array, windows: Windows) -> Ar
     def fill(channels: slice) -> None:
         if not tiled:
             dx[:, channels] = 0
-        left = gathered(grad[:, channels])  # nothing is left for a later entry that ties
-        *others, last = (
-            (rows, channels, columns) for _, _, (_, rows, columns) in windows.entries()
-        )
+        rows = [windows.met_by(a, axis=0) for a in range(windows.kernel[0])]
+        columns = [windows.met_by(b, axis=1) for b in range(windows.kernel[1])]
+        *others, last = product(rows, [channels], columns)  # the window's entries, in reading order
+        unclaimed = gathered(grad[:, channels])
         for pixels in others:
-            won = left * (gathered(padded[pixels]) == maxima[:, channels])
-            left -= won
+            won = unclaimed * (gathered(padded[pixels]) == maxima[:, channels])
+            unclaimed -= won  # nothing is left for a later entry that ties
             copy_runs(dx[pixels], dx[pixels] + won if overlap else won)
-        copy_runs(dx[last], dx[last] + left if overlap else left)
+        copy_runs(dx[last], dx[last] + unclaimed if overlap else unclaimed)
 
-    share(fill, cut(dx.shape[1], work=4 * x.size, size=2 * x.size))
+    share(fill, cut(maxima.shape[1], work=4 * x.size, size=2 * x.size))
     return windows.crop(from_memory(dx)).reshape(x.shape)
 
 
@@ -71,10 +72,10 @@ def _reduce(combine: np.ufunc, x: Array, border: float, windows: Windows) -> Arr
     def fill(rows: slice) -> None:
         source, part = band(x, windows, rows)
         padded = part.pad(source, border)
-        lines = _combine(combine, [padded[:, :, part.met_by(a, 0)] for a in range(part.kernel[0])])
-        _combine(
-            combine, [lines[..., part.met_by(b, 1)] for b in range(part.kernel[1])], y[:, :, rows]
-        )
+        met_rows = [padded[:, :, part.met_by(a, axis=0)] for a in range(part.kernel[0])]
+        lines = _combine(combine, met_rows)
+        met_columns = [lines[..., part.met_by(b, axis=1)] for b in range(part.kernel[1])]
+        _combine(combine, met_columns, out=y[:, :, rows])
 
     share(fill, cut(y.shape[2], work=2 * x.size, size=x.size))
     return y.reshape(windows.shape)

@@ -49,7 +49,8 @@ def columns(x: Array, windows: Windows, depth: int, piece: Piece) -> Array:
     row, channel, column, image = padded.strides
     shape = (x.shape[1] // depth, len(padded), depth, fw, windows.positions[1], len(x))
     across = (column * windows.dilation[1], column * windows.stride[1])
-    strips = as_strided(padded, shape, (channel * depth, row, channel, *across, image))  # a view
+    steps = (channel * depth, row, channel, *across, image)
+    strips = np.ndarray(shape, x.dtype, padded, strides=steps)  # a view: nothing is copied yet
     if not strips.flags.c_contiguous:
         strips = gathered(strips)
     matrices = strips.reshape(*shape[:2], depth * fw, -1)
@@ -127,12 +128,16 @@ def input_gradient(grad: Array, weight: Array, shape: Shape, windows: Windows) -
     upside_down = weight[:, :, ::-1].reshape(groups, 1, -1, depth, fh, fw)
     matrices = upside_down.transpose(0, 1, 3, 5, 4, 2).reshape(groups, 1, depth * fw, fh, -1)
     dx = np.empty((height, groups, depth, left + width + right, count), grad.dtype)
+    one_to_one = fw == windows.stride[1] == 1  # then the strips are the pixels themselves
 
     def fill(piece: Piece) -> None:
         chosen, rows = piece
-        strips = _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows)
-        strips = strips.reshape(*strips.shape[:2], depth, fw, -1, count)
         out = dx[rows, chosen].swapaxes(0, 1)
+        if one_to_one:
+            _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows, out)
+            return
+        strips = np.empty((*out.shape[:3], fw, *grad.shape[2:]), grad.dtype)
+        _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows, strips)
         out[...] = 0
         for b in range(fw):
             out[..., windows.met_by(b, axis=1), :] += strips[..., b, :, :]
@@ -141,8 +146,10 @@ def input_gradient(grad: Array, weight: Array, shape: Shape, windows: Windows) -
     return from_memory(dx.reshape(height, channels, -1, count))[..., left : left + width]
 
 
-def _strips_of_gradient(matrices: Array, maps: Array, windows: Windows, rows: slice) -> Array:
-    """Return the gradient at the strips of some input rows: (G, rows, C * FW, OW * N).
+def _strips_of_gradient(
+    matrices: Array, maps: Array, windows: Windows, rows: slice, out: Array
+) -> None:
+    """Fill `out`, (G, rows, C, FW, OW, N), with the gradient at the strips of some input rows.
 
     `matrices` are the filters upside down, (G, 1, C * FW, FH, K), and `maps` the output's gradient.
     """
@@ -151,17 +158,15 @@ def _strips_of_gradient(matrices: Array, maps: Array, windows: Windows, rows: sl
     # The kernel rows that meet one input row are this far apart, and so are their output rows.
     kernel_step = stride // gcd(stride, dilation)
     output_step = dilation // gcd(stride, dilation)
-    shape = len(maps), rows.stop - rows.start, matrices.shape[2], maps.shape[3]
-    strips = np.empty(shape, maps.dtype)
+    strips = out.reshape(*out.shape[:2], matrices.shape[2], -1)
     for (a, count, _), (start, first, alike) in _readers(windows, rows.start, rows.stop).items():
-        out = strips[:, start::stride][:, :alike]
+        target = strips[:, start::stride][:, :alike]
         if count == 0:
-            out[...] = 0
+            target[...] = 0
             continue
         kernel_rows = matrices[:, :, :, a::kernel_step][:, :, :, :count]
         output_rows = stack_rows(maps[:, first:], count, 1, output_step)[:, :alike]
-        np.matmul(kernel_rows.reshape(*matrices.shape[:3], -1), output_rows, out=out)
-    return strips
+        np.matmul(kernel_rows.reshape(*matrices.shape[:3], -1), output_rows, out=target)
 
 
 @lru_cache(1024)

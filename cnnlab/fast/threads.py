@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from contextvars import ContextVar, copy_context
 from functools import cache, lru_cache
 from itertools import pairwise
+from math import isqrt
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +26,7 @@ IN_BROWSER = sys.platform == "emscripten"  # Pyodide cannot start a thread
 LEAST_WORK = 1 << 19  # in numbers copied or added: a smaller piece does not repay waking a thread
 PRODUCTS_PER_COPY = 10  # BLAS does about this many multiplications while NumPy copies one number
 ENOUGH_PIECES = 8  # for a laptop's cores
-NUMBERS_IN_CACHE = 1 << 19
+NUMBERS_IN_CACHE = 1 << 20
 
 _pool: ContextVar[tuple[Any, int] | None] = ContextVar("pool", default=None)  # and its size
 _threads_before_limit = 1  # what BLAS had until `limit_blas_threads` was called
@@ -41,7 +42,8 @@ def cut(length: int, work: int, size: int = 0, shortest: int = 1) -> tuple[slice
         size: how many numbers the whole job holds at once. A piece's should fit in the cache.
         shortest: the fewest things that a piece may have.
     """
-    for_cores = min(work // LEAST_WORK, ENOUGH_PIECES)
+    # Each piece adds a fixed cost, and shortens the wait for the last. A square root balances them.
+    for_cores = min(isqrt(2 * work // LEAST_WORK), ENOUGH_PIECES)
     count = min(max(for_cores, size // NUMBERS_IN_CACHE), length // shortest)
     count = max(1, count - count % 2)  # an even number keeps two cores busy to the end
     edges = [length * i // count for i in range(count + 1)]

@@ -11,7 +11,6 @@ The transforms treat both alike. A transformed tile is held column by column.
 from math import ceil, prod
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.fast.layout import CHANNELS_LAST, IMAGES_LAST, band, copy_runs, gathered, stored
 from cnnlab.fast.threads import PRODUCTS_PER_COPY, cut, share
@@ -40,7 +39,7 @@ def is_worthwhile(x: Shape, weight: Shape, windows: Windows) -> bool:
     """Are there enough channels to repay transforming the tiles, and tiles for the filters?"""
     filters, depth, _, _ = weight
     plain = windows.stride == windows.dilation == (1, 1) and depth == x[1]
-    if not plain or windows.kernel != (3, 3) or np.max(windows.sides) > 2:
+    if not plain or windows.kernel != (3, 3) or max(map(max, windows.sides)) > 2:
         return False
     tiles = prod(_tiling(windows).positions)
     filled = prod(windows.positions) / (16 * tiles)  # the last tiles may overhang
@@ -157,11 +156,19 @@ def _transform_tiles(x: Array, tiling: Windows, order: Shape) -> Array:
     """Return B.T x B for every 6x6 tile of (N, C, H, W), as (6, 6 * P * down * across * Q)."""
     padded = stored(x, tiling.sides, order)
     bt = BT.astype(x.dtype)
-    rows = sliding_window_view(padded.reshape(len(padded), -1), 6, axis=0)[::4].mT
+    rows = _runs_of_six(padded.reshape(len(padded), -1), axis=0)
     half = (bt @ rows).reshape(-1, 6, *padded.shape[1:])
-    tiles = sliding_window_view(half, 6, axis=3)[:, :, :, ::4]  # (down, 6, P, across, Q, 6)
-    out: Array = bt @ gathered(tiles.transpose(5, 1, 2, 0, 3, 4)).reshape(6, -1)
+    tiles = _runs_of_six(half, axis=3)  # (down, 6, P, across, 6, Q)
+    out: Array = bt @ gathered(tiles.transpose(4, 1, 2, 0, 3, 5)).reshape(6, -1)
     return out
+
+
+def _runs_of_six(a: Array, axis: int) -> Array:
+    """View an axis of length 4 * T + 2, in an unbroken array, as T overlapping runs of six."""
+    step = a.strides[axis]
+    shape = (*a.shape[:axis], a.shape[axis] // 4, 6, *a.shape[axis + 1 :])
+    strides = (*a.strides[:axis], 4 * step, step, *a.strides[axis + 1 :])
+    return np.ndarray(shape, a.dtype, a, strides=strides)
 
 
 def _transform_back(products: Array, out: Array) -> None:

@@ -161,7 +161,7 @@ class Skip(Block, pure=True):
     """U-Net's skip connection: x and layers(x), stacked along the depth with x first."""
 
     def forward(self, x: Array) -> Array:
-        return np.concatenate([x, super().forward(x)], axis=1)
+        return self._stack(x, super().forward(x))
 
     def backward(self, grad: Array, x: Array, y: Array) -> Gradients:
         depth = x.shape[1]
@@ -170,7 +170,7 @@ class Skip(Block, pure=True):
 
     def train_forward(self, x: Array, rng: Generator) -> tuple[Array, Any]:
         inner, steps = super().train_forward(x, rng)
-        return np.concatenate([x, inner], axis=1), (x.shape[1], steps)
+        return self._stack(x, inner), (x.shape[1], steps)
 
     def train_backward(self, grad: Array, cache: Any) -> Gradients:
         depth, steps = cache
@@ -185,6 +185,15 @@ class Skip(Block, pure=True):
                 "may differ. Pad the convolutions, and undo each halving with Upsample(2)."
             )
         return (shape[0] + inner[0], *shape[1:])
+
+    def _stack(self, x: Array, inner: Array) -> Array:
+        """Return x on top of what the layers made of it."""
+        if x.shape[2:] != inner.shape[2:]:
+            raise ValueError(
+                f"A Skip's layers turned maps of {x.shape[2:]} into {inner.shape[2:]}, which "
+                "cannot be stacked. Give the images a size that survives every halving."
+            )
+        return np.concatenate([x, inner], axis=1)
 
 
 def _add_gradients(first: Gradients, second: Gradients) -> Gradients:

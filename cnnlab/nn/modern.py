@@ -106,11 +106,13 @@ class GlobalAvgPool(Layer, pure=True):
     """The mean of each whole map: (N, C, H, W) gives (N, C), whatever H and W are."""
 
     def forward(self, x: Array) -> Array:
-        return np.asarray(x.mean(axis=(2, 3)))
+        return np.asarray(x.mean(axis=2).mean(axis=2))
 
     def backward(self, grad: Array, x: Array, y: Array) -> Gradients:
         dx = np.empty_like(x)
-        dx[...] = grad[:, :, None, None] / prod(x.shape[2:])
+        row = np.empty_like(x[:, :, :1])  # whole rows are quicker to copy than single pixels
+        row[...] = grad[:, :, None, None] / prod(x.shape[2:])
+        dx[...] = row
         return dx, {}
 
     def output_shape(self, shape: Shape) -> Shape:

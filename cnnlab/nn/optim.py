@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cnnlab.fast.threads import cut, share
 from cnnlab.ops.arrays import Array
 
 Arrays = Mapping[str, Array]
@@ -43,30 +44,41 @@ class Adam:
     eps: float = 1e-8
     weight_decay: float = 0.0
     steps: int = field(default=0, init=False, repr=False)
-    mean: Array | float = field(default=0.0, init=False, repr=False)
-    square: Array | float = field(default=0.0, init=False, repr=False)
+    mean: Array = field(default_factory=lambda: np.zeros(0), init=False, repr=False)
+    square: Array = field(default_factory=lambda: np.zeros(0), init=False, repr=False)
 
     def step(self, params: Arrays, grads: Arrays, scale: float = 1.0) -> None:
         """Change `params` in place, at a learning rate of scale * lr."""
         self.steps += 1
         lr = scale * self.lr
-        beta1, beta2 = self.betas
         grad = np.concatenate([grads[name].ravel() for name in params])  # one vector: fewer calls
-        if np.shape(self.mean) not in ((), grad.shape):
+        if not self.mean.size:
+            self.mean = np.zeros_like(grad)
+            self.square = np.zeros_like(grad)
+        if self.mean.shape != grad.shape:
             raise ValueError("This Adam has been stepping other parameters. Make a new one.")
-        self.mean *= beta1
-        self.mean += (1 - beta1) * grad
-        self.square *= beta2
-        self.square += (1 - beta2) * grad**2
-        # Both means start at zero, so at first they are too small by these factors.
-        short1 = 1 - beta1**self.steps
-        short2 = math.sqrt(1 - beta2**self.steps)
-        change = (lr * short2 / short1) * self.mean / (np.sqrt(self.square) + self.eps * short2)
+        pieces = cut(len(grad), work=16 * len(grad), size=8 * len(grad))  # for cores and caches
+        change = np.concatenate(share(lambda piece: self._change(grad[piece], piece, lr), pieces))
         for w in params.values():
             if self.weight_decay:
                 w *= 1 - lr * self.weight_decay
             w -= change[: w.size].reshape(w.shape)
             change = change[w.size :]
+
+    def _change(self, grad: Array, piece: slice, lr: float) -> Array:
+        """Update one piece of the two running means, and return what to take from its weights."""
+        beta1, beta2 = self.betas
+        mean = self.mean[piece]
+        square = self.square[piece]
+        mean *= beta1
+        mean += (1 - beta1) * grad
+        square *= beta2
+        square += (1 - beta2) * grad**2
+        # Both means start at zero, so at first they are too small by these factors.
+        short1 = 1 - beta1**self.steps
+        short2 = math.sqrt(1 - beta2**self.steps)
+        change: Array = (lr * short2 / short1) * mean / (np.sqrt(square) + self.eps * short2)
+        return change
 
 
 def constant(done: float) -> float:

@@ -66,6 +66,10 @@ def sliding():
         (lambda: nn.Dense(400, 10), r"write Dense\(10\)"),
         (lambda: nn.Preparation(framing="center"), "'centre'"),
         (lambda: nn.Sequential([nn.Skip([nn.MaxPool(2)])]), "Upsample"),
+        (
+            lambda: nn.Skip([nn.MaxPool(2), nn.Upsample(2)]).forward(np.ones((1, 1, 9, 9))),
+            "halving",
+        ),
         (lambda: cnnlab.fit(plain(), PHOTOS, LABELS, validation=0.2), r"validation=\(images"),
         (lambda: cnnlab.fit(plain(), PHOTOS), "needs labels"),
     ],
