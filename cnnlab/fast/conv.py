@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cnnlab.fast import strips, winograd
+from cnnlab.fast import strips, strips_dx, winograd
 from cnnlab.fast.dense import multiply
 from cnnlab.fast.layout import stored
 from cnnlab.ops import im2col
@@ -92,4 +92,4 @@ def _backward_by_strips(
     dweight, dbias = strips.weight_gradient(grad, x, weight.shape[1], windows)
     if not input_grad:
         return np.broadcast_to(0.0, x.shape), dweight, dbias
-    return strips.input_gradient(grad, weight, x.shape, windows), dweight, dbias
+    return strips_dx.input_gradient(grad, weight, x.shape, windows), dweight, dbias

@@ -1,4 +1,4 @@
-"""Convolution's three sums for thin layers, on batches held as (H, C, W, N).
+"""Convolution and its weight gradient for thin layers, on batches held as (H, C, W, N).
 
 Textbook im2col copies each pixel FH * FW times. Here it is copied only FW times, once for each
 column of the kernel, into `strips`. The im2col matrix of one output row is then FH neighbouring
@@ -9,10 +9,9 @@ Each of the G groups is a convolution of its own, so G is the first axis of ever
 and K here count one group's channels and filters.
 """
 
-from collections import defaultdict
 from functools import lru_cache
 from itertools import product
-from math import gcd, prod
+from math import prod
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -64,14 +63,14 @@ def correlate(x: Array, weight: Array, bias: Array | None, windows: Windows) -> 
     groups = x.shape[1] // depth
     w_row = weight.transpose(0, 2, 1, 3).reshape(groups, 1, len(weight) // groups, -1)
     out = np.empty((height, len(weight), width, len(x)), x.dtype)
-    maps = _by_group(out, groups)
+    maps = by_group(out, groups)
 
     def fill(piece: Piece) -> None:
         z = np.matmul(w_row[piece[0]], columns(x, windows, depth, piece), out=maps[piece])
         if bias is not None:
             z += bias.reshape(groups, 1, -1, 1)[piece[0]]
 
-    share(fill, _pieces(x.shape, weight.shape, windows, height))
+    share(fill, pieces_of(x.shape, weight.shape, windows, height))
     return from_memory(out)
 
 
@@ -82,14 +81,14 @@ def weight_gradient(grad: Array, x: Array, depth: int, windows: Windows) -> tupl
     if groups == 1 and filters < FEW_FILTERS and height % 2 == 0 and windows.dilation[0] == 1:
         return _weight_gradient_by_pairs(grad, x, windows)
     fh, fw = windows.kernel
-    maps = _by_group(grad, groups)
+    maps = by_group(grad, groups)
     ones = np.ones(maps.shape[3], grad.dtype)
 
     def sums(piece: Piece) -> tuple[Array, Array]:
         products = columns(x, windows, depth, piece) @ maps[piece].mT
         return products.sum(axis=1), (maps[piece] @ ones).sum(axis=1)
 
-    pieces = _pieces(x.shape, (filters, depth, fh, fw), windows, height)
+    pieces = pieces_of(x.shape, (filters, depth, fh, fw), windows, height)
     dweight = np.zeros((groups, fh * depth * fw, filters // groups), grad.dtype)
     dbias = np.zeros((groups, filters // groups), grad.dtype)
     for (chosen, _), (for_weight, for_bias) in zip(pieces, share(sums, pieces)):
@@ -114,89 +113,14 @@ def _weight_gradient_by_pairs(grad: Array, x: Array, windows: Windows) -> tuple[
     return upper + lower, dbias[:filters] + dbias[filters:]
 
 
-def input_gradient(grad: Array, weight: Array, shape: Shape, windows: Windows) -> Array:
-    """Return dx, of `shape`: a copy of each filter at each position, scaled by (OH, K, OW, N).
-
-    This is `correlate` run backwards. Downwards it is a full convolution with the filters upside
-    down; across, each strip is added back to the pixels from which it would have been copied.
-    """
-    count, channels, height, width = shape
-    _, depth, fh, fw = weight.shape
-    groups = channels // depth
-    left, right = windows.sides[1]
-    maps = _by_group(grad, groups)
-    upside_down = weight[:, :, ::-1].reshape(groups, 1, -1, depth, fh, fw)
-    matrices = upside_down.transpose(0, 1, 3, 5, 4, 2).reshape(groups, 1, depth * fw, fh, -1)
-    dx = np.empty((height, groups, depth, left + width + right, count), grad.dtype)
-    one_to_one = fw == windows.stride[1] == 1  # then the strips are the pixels themselves
-
-    def fill(piece: Piece) -> None:
-        chosen, rows = piece
-        out = dx[rows, chosen].swapaxes(0, 1)
-        if one_to_one:
-            _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows, out)
-            return
-        strips = np.empty((*out.shape[:3], fw, *grad.shape[2:]), grad.dtype)
-        _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows, strips)
-        out[...] = 0
-        for b in range(fw):
-            out[..., windows.met_by(b, axis=1), :] += strips[..., b, :, :]
-
-    share(fill, _pieces(shape, weight.shape, windows, height))
-    return from_memory(dx.reshape(height, channels, -1, count))[..., left : left + width]
-
-
-def _strips_of_gradient(
-    matrices: Array, maps: Array, windows: Windows, rows: slice, out: Array
-) -> None:
-    """Fill `out`, (G, rows, C, FW, OW, N), with the gradient at the strips of some input rows.
-
-    `matrices` are the filters upside down, (G, 1, C * FW, FH, K), and `maps` the output's gradient.
-    """
-    stride = windows.stride[0]
-    dilation = windows.dilation[0]
-    # The kernel rows that meet one input row are this far apart, and so are their output rows.
-    kernel_step = stride // gcd(stride, dilation)
-    output_step = dilation // gcd(stride, dilation)
-    strips = out.reshape(*out.shape[:2], matrices.shape[2], -1)
-    for (a, count, _), (start, first, alike) in _readers(windows, rows.start, rows.stop).items():
-        target = strips[:, start::stride][:, :alike]
-        if count == 0:
-            target[...] = 0
-            continue
-        kernel_rows = matrices[:, :, :, a::kernel_step][:, :, :, :count]
-        output_rows = stack_rows(maps[:, first:], count, 1, output_step)[:, :alike]
-        np.matmul(kernel_rows.reshape(*matrices.shape[:3], -1), output_rows, out=target)
-
-
-@lru_cache(1024)
-def _readers(windows: Windows, start: int, stop: int) -> dict[Shape, Shape]:
-    """Sort some input rows by the output rows that read them. Rows that are alike share a product.
-
-    A key is (the first reader's row of the upturned kernel, how many readers, a tie-break). Its
-    value is (the first such input row, its first reader, how many such rows, a stride apart).
-    """
-    alike = defaultdict(list)
-    for i in range(start, stop):
-        readers = []
-        for a in range(windows.kernel[0]):
-            offset = (windows.kernel[0] - 1 - a) * windows.dilation[0]
-            row, remainder = divmod(windows.sides[0][0] + i - offset, windows.stride[0])
-            if remainder == 0 and 0 <= row < windows.positions[0]:
-                readers.append((a, row))
-        a, first = readers[0] if readers else (0, 0)
-        alike[a, len(readers), 0 if readers else i].append((i - start, first))
-    return {key: (*rows[0], len(rows)) for key, rows in alike.items()}
-
-
-def _by_group(maps: Array, groups: int) -> Array:
+def by_group(maps: Array, groups: int) -> Array:
     """View (H, G * K, W, N) as (G, H, K, W * N)."""
     height, channels, _, _ = maps.shape
     return maps.reshape(height, groups, channels // groups, -1).swapaxes(0, 1)
 
 
 @lru_cache(256)
-def _pieces(x: Shape, weight: Shape, windows: Windows, height: int) -> list[Piece]:
+def pieces_of(x: Shape, weight: Shape, windows: Windows, height: int) -> list[Piece]:
     """Cut a convolution by its groups and then, if they are too large, into bands of `height`."""
     count, channels, rows, _ = x
     fh, fw = windows.kernel

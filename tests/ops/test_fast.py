@@ -38,7 +38,7 @@ def in_pieces(small):
 
 def forget_pieces():
     threads.cut.cache_clear()
-    strips._pieces.cache_clear()
+    strips.pieces_of.cache_clear()
 
 
 def in_order(x, order):
