@@ -12,7 +12,7 @@ from cnnlab.checks import seeds
 from cnnlab.checks.exercise import Exercise, define, read_exercise
 from cnnlab.checks.form import Redraw, id_of, read_script
 from cnnlab.checks.marking import assess
-from cnnlab.checks.questions import Function, Question, Value
+from cnnlab.checks.questions import Design, Function, Question, Value
 from cnnlab.checks.result import RIGHT
 from cnnlab.course import BOOK
 
@@ -164,4 +164,8 @@ def question_of(exercise: Exercise) -> Question:
     """Return how `check` marks an exercise. Raises ValueError for a written one."""
     if exercise.question is None:
         raise ValueError(f"{exercise.id!r} is a written question, which a person has to mark.")
+    if isinstance(exercise.question, Design) and exercise.needs:
+        needed = (load(name).question for name in exercise.needs)
+        earlier = [question for question in needed if isinstance(question, Function)]
+        return replace(exercise.question, earlier=earlier)
     return exercise.question

@@ -102,7 +102,8 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     searches = (_exact_match, _partial_match, _general_slip, _pattern)
     found = next(filter(None, (search(comparison) for search in searches)), None)
     found = found or Diagnosis(None, comparison.failed[0], _credit_for_work(comparison))
-    if found.mistake and found.mistake.credit and comparison.question.credits_are_minimums:
+    may_earn = found.mistake is None or found.mistake.credit > 0
+    if may_earn and comparison.question.credits_are_minimums:
         found = found._replace(credit=max(found.credit, _least_credit(comparison)))
     if is_a_guess(comparison):
         found = found._replace(credit=0)
@@ -115,10 +116,14 @@ def diagnose(comparison: Comparison) -> Diagnosis:
 
 
 def _least_credit(comparison: Comparison) -> float:
-    """Return what an answer with a named mistake keeps, however little that mistake does."""
+    """Return what an answer keeps for its work, however little its mistake does."""
+    only_raises = all(comparison.trials[i].error for i in comparison.failed)
+    right_where_it_runs = credit.MOST if only_raises and comparison.share_passed > CHANCE else 0
     slip = _general_slip(comparison)
     working = credit.WORKING_CODE if _exact_match(comparison) else 0
-    return max(working, _credit_for_work(comparison), slip.credit if slip else 0)
+    return max(
+        working, right_where_it_runs, _credit_for_work(comparison), slip.credit if slip else 0
+    )
 
 
 def is_a_guess(comparison: Comparison) -> bool:
@@ -130,7 +135,12 @@ def _does_no_work(trial: Trial) -> bool:
     """Return whether the result is zeros or an argument, which may fit a mistake by chance."""
     if trial.error:
         return False
-    return slips.is_all_zero(trial.value) or any(same(given, trial.value) for given in trial.case)
+    is_several = isinstance(trial.value, tuple) and has_parts(trial.value)
+    results = trial.value if is_several else [trial.value]
+    return all(
+        slips.is_all_zero(result) or any(same(given, result) for given in trial.case)
+        for result in results
+    )
 
 
 def _is_constant(comparison: Comparison) -> bool:

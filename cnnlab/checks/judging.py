@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cnnlab.checks.compare import describe, numeric
-from cnnlab.checks.questions import Wrong, WrongParts
+from cnnlab.checks.questions import Unreadable, Wrong, WrongParts
 from cnnlab.ops.arrays import Array
 
 Shape = Sequence[int | None]  # None stands for any length
@@ -16,17 +16,19 @@ Shape = Sequence[int | None]  # None stands for any length
 def as_array(answer: object, shape: Shape) -> Array:
     """Return the answer as finite floats of this shape, in which None is any length."""
     if answer is ...:
-        raise Wrong(None, "Not answered yet.")
+        raise Unreadable(None, "Not answered yet.")
     array = numeric(answer)
     if array is None or array.size == 0 or not np.isfinite(array).all():
         wanted = "finite numbers, in rows of equal length" if len(shape) > 1 else "finite numbers"
-        raise Wrong(None, f"The answer should hold {wanted}. Yours is {describe(answer)}.")
+        raise Unreadable(None, f"The answer should hold {wanted}. Yours is {describe(answer)}.")
+    if None not in shape and array.squeeze().shape == tuple(n for n in shape if n != 1):
+        return array.reshape([n or 0 for n in shape])  # only its brackets may differ
     if not _fits(array.shape, shape):
         wanted = f"have shape {tuple(shape)}".replace("None", "any") if shape else "be one number"
         yours = f"has shape {array.shape}" if array.ndim else "is one number"
         is_transposed = array.ndim == 2 and _fits(array.shape[::-1], shape)
         name = "rows and columns swapped" if is_transposed else "wrong shape"
-        raise Wrong(name, f"The answer should {wanted}, but yours {yours}.")
+        raise Unreadable(name, f"The answer should {wanted}, but yours {yours}.")
     return array
 
 
@@ -72,9 +74,11 @@ def _fits(shape: Sequence[int], wanted: Shape) -> bool:
 
 def _as_dict(answer: object, keys: Mapping[str, Any]) -> Mapping[str, Any]:
     if not isinstance(answer, Mapping) or set(answer) != set(keys):
-        raise Wrong(None, f"The answer should be {describe(keys)}. Yours is {describe(answer)}.")
+        raise Unreadable(
+            None, f"The answer should be {describe(keys)}. Yours is {describe(answer)}."
+        )
     return answer
 
 
 def _labelled(key: str, wrong: Wrong) -> Wrong:
-    return Wrong(wrong.name, f"{key}: {wrong.message}", wrong.pictures, wrong.credit)
+    return type(wrong)(wrong.name, f"{key}: {wrong.message}", wrong.pictures, wrong.credit)

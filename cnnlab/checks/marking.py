@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from cnnlab.checks import markup
+from cnnlab.checks import markup, watch
 from cnnlab.checks.cases import generator
 from cnnlab.checks.compare import same, with_keys
-from cnnlab.checks.credit import SLIP
+from cnnlab.checks.credit import MOST, SLIP
 from cnnlab.checks.functions import assess_function
 from cnnlab.checks.questions import (
     Design,
     Function,
     NotAttempted,
     Question,
+    Unreadable,
     Value,
     Wrong,
     WrongParts,
@@ -118,16 +119,22 @@ def _rejection(wrong: Wrong) -> Assessment:
 
 def _assess_design(question: Design, answer: Any) -> Assessment:
     def watched_answer(*case: Any) -> Any:
-        trial = attempt(answer, case, question.forbidden)
+        try:
+            trial = attempt(answer, case, question.forbidden)
+        except Wrong as wrong:
+            raise Unreadable(wrong.name, wrong.message) from None
         if trial.error:
-            raise Wrong(None, trial.error)
+            raise Unreadable(None, trial.error)
         check_arguments_unchanged([trial])
         return trial.value
 
     submitted = watched_answer if callable(answer) else answer
     if question.keys:
         submitted = with_keys(question.keys, submitted)
-    verdict = question.judge(submitted, generator(question.id))
+    try:
+        verdict = question.judge(submitted, generator(question.id))
+    except Wrong as wrong:
+        raise _with_inherited_faults(question, answer, wrong) from None
     message, pictures = verdict if isinstance(verdict, tuple) else (verdict, {})
     if not isinstance(message, str):  # above all False, which must not earn the points
         raise TypeError(
@@ -135,3 +142,21 @@ def _assess_design(question: Design, answer: Any) -> Assessment:
             "It must return a sentence for a right answer, and raise Wrong for a wrong one."
         )
     return Assessment([RIGHT], message, markup.pictures(pictures))
+
+
+def _with_inherited_faults(question: Design, answer: Any, wrong: Wrong) -> Wrong:
+    """Return a rejection that names any faulty earlier answer, which is not charged again."""
+    if not question.earlier:
+        return wrong
+    answers = watch.earlier_answers(answer, [each.id for each in question.earlier])
+    results = [mark(each, answers[each.id]) for each in question.earlier if each.id in answers]
+    faulty = [result for result in results if not result]
+    if not faulty:
+        return wrong
+    names = " and ".join(result.question for result in faulty)
+    message = f"{wrong.message}\nMend your {names} first: a fault there shows here too."
+    # Its own work can be credited only if it ran to the end, on earlier answers that were tried.
+    if isinstance(wrong, Unreadable) or not all(result.points for result in faulty):
+        return Wrong(wrong.name, message, wrong.pictures, wrong.credit)
+    name = wrong.name if wrong.name and wrong.credit >= MOST else "inherited fault"
+    return Wrong(name, message, wrong.pictures, max(wrong.credit, MOST))

@@ -183,8 +183,12 @@ def _correct_spelling(definition: ast.FunctionDef, names: Names) -> None:
     own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     own |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+    known_names = [*sorted(own), *names, *dir(builtins)]
+    initials = {argument.arg[0].lower(): argument.arg for argument in definition.args.args}
     for variable in variables:
-        variable.id = _nearest(variable.id, [*sorted(own), *names, *dir(builtins)])
+        if variable.id not in known_names:  # a formula's S may stand for the argument stride
+            spelt_out = initials.get(variable.id.lower())
+            variable.id = spelt_out or _nearest(variable.id, known_names)
     for node in nodes:
         if isinstance(node, ast.Attribute) and not isinstance(node.value, ast.Attribute):
             owner = names.get(ast.unparse(node.value))

@@ -56,6 +56,10 @@ class Wrong(Exception):
         self.credit = credit
 
 
+class Unreadable(Wrong):
+    """Raised to reject an answer that fails, or has the wrong form, before it can be judged."""
+
+
 class WrongParts(Wrong):
     """Raised to reject some parts of an answer. `faults` has None for each part that is right."""
 
@@ -153,9 +157,11 @@ class Design(Question):
         forbidden: As for `Function`, if the answer is a function.
         keys: Those of the answer, if it is a dict. The judge is then given all of them, as they
             are spelt here, with `...` for any that is left out.
+        earlier: The questions whose answers this one calls, and whose faults it would inherit.
     """
 
     judge: Callable[[Any, np.random.Generator], str | tuple[str, Pictures]]
     _: KW_ONLY
     forbidden: Sequence[str] = ()
     keys: Sequence[str] = ()
+    earlier: Sequence[Function] = ()

@@ -26,6 +26,10 @@ class Remote:
         """Return its `mended_copies`, made there. The odd name hides no attribute of its own."""
         raise NotImplementedError
 
+    def _earlier_answers_(self, names: list[str]) -> Any:
+        """Return its `earlier_answers`, looked up there."""
+        raise NotImplementedError
+
 
 class RemoteError(Exception):
     """An error that a `Remote` function raised."""
@@ -162,6 +166,16 @@ def _does_nothing(statement: ast.stmt) -> bool:
         case ast.Return(value=ast.Constant(value=value)):
             return value is None or value is ...
     return False
+
+
+def earlier_answers(function: Any, names: list[str]) -> dict[str, Any]:
+    """Return the functions of these names that a function can see, if it calls any of them."""
+    if isinstance(function, Remote):
+        return dict(function._earlier_answers_(names))
+    if not inspect.isfunction(function) or not set(names) & set(function.__code__.co_names):
+        return {}
+    scope = function.__globals__
+    return {name: scope[name] for name in names if callable(scope.get(name))}
 
 
 def own_line(error: BaseException) -> str:

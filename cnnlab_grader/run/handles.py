@@ -75,6 +75,9 @@ class FunctionHandle(Handle, watch.Remote):
     def _mended_(self, fault: str) -> Any:
         return _apply("mend", self, fault)
 
+    def _earlier_answers_(self, names: list[str]) -> Any:
+        return _apply("earlier", self, names)
+
 
 class ObjectHandle(Handle):
     """A student's layer, model or other object, which may also be a container."""

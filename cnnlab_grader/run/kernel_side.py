@@ -46,6 +46,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "isinstance": isinstance,
     "deepcopy": copy.deepcopy,
     "mend": mending.mended_copies,
+    "earlier": watch.earlier_answers,
 }
 
 

@@ -29,8 +29,8 @@ def distinctive_solutions(assignment: Assignment) -> Solutions:
             text = texts[name]
             if text.startswith("def "):
                 # Mending a given function leads everyone to the same lines.
-                given = sum("".join(line.split()) in asked for line in text.split("\n")[1:])
-                is_distinctive = len(text) > DISTINCTIVE and given <= 1
+                is_given = f"def{name}(" in asked
+                is_distinctive = len(text) > DISTINCTIVE and not is_given
             else:
                 is_other_sheets = text != own.get(name) and len(text) > len(name) + 8
                 is_distinctive = len(text) > DISTINCTIVE or is_other_sheets

@@ -84,7 +84,7 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
     *(
-        Mistake("bias subtracted", "A bias is added, with the sign that it has.", like, credit=SLIP)
+        Mistake("bias subtracted", "A bias is added, with the sign that it has.", like, credit=HALF)
         for like in [w2 @ a - b2, w2 @ np.maximum(w1 @ x - b1, 0) - b2]
     ),
     Mistake(
@@ -100,3 +100,4 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
 ]
+CREDITS = {"bias left out": HALF}

@@ -8,7 +8,7 @@ You may write the arithmetic, such as `3 * 4 + 5`, and let Python do it.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -91,7 +91,7 @@ RARER = [
             "some biases left out",
             "The later layers have biases too, one for each neuron.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [
             {"whole network": whole - n3},

@@ -51,7 +51,7 @@ RARER = [
         "bias of the wrong sign",
         "The bias is added, with the sign that it has.",
         ANSWER - 2 * b,
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "flipped kernel and no bias",
@@ -69,4 +69,4 @@ RARER = [
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {"bias left out": HALF, "bias added per weight": HALF, "missing +1": HALF}

@@ -50,7 +50,7 @@ MISTAKES = [
         "bias of the wrong sign",
         "The bias is added, with the sign that it has.",
         ANSWER - 2 * b,
-        credit=SLIP,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -76,4 +76,4 @@ RARER = [
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {"bias left out": HALF, "bias added per weight": HALF, "missing +1": HALF}

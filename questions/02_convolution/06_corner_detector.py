@@ -14,7 +14,7 @@ Any kernel and bias that do the job will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -77,6 +77,8 @@ def judge(answer, rng):
                 else "Every pixel of its ink must count."
             ),
             {"one false alarm": nearest, "your kernel": kernel},
-            credit=HALF if len(alarms) < 32 else 0,  # then it does pick out the corner's ink
+            credit=MISUNDERSTANDING
+            if len(alarms) < 32
+            else 0,  # then it does pick out the corner's ink
         )
     return "It fires on the corner, and on none of the other 511 patches."

@@ -107,4 +107,9 @@ RARER = [
     ),
     common.missing_one(ANSWER[:-1]),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {
+    "bias added per channel": HALF,
+    "bias left out": HALF,
+    "bias added per weight": HALF,
+    "missing +1": HALF,
+}

@@ -4,7 +4,7 @@ How many trainable parameters does C1 have<<changed>>?
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -66,7 +66,7 @@ RARER = [
         "one kernel without its bias",
         "That is one filter's weights. C1 has several filters, and each has a bias.",
         f * f,
-        credit=SLIP,
+        credit=HALF,
     ),
     *(
         Mistake(

@@ -14,7 +14,7 @@ Any such table will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, MOST
+from cnnlab.checks.credit import DETAIL, HALF, MOST
 from cnnlab.checks.form import borrow, vary
 from cnnlab.checks.judging import reject_if_any
 
@@ -82,7 +82,7 @@ def judge(answer, rng):
         raise Wrong(
             "counted from 1",
             f"The input maps are numbered 0 to {n - 1}, not 1 to {n}.",
-            credit=HALF,
+            credit=DETAIL,
         )
     for k, inputs in enumerate(rows):
         if not set(inputs) <= set(range(n)) or len(set(inputs)) < len(inputs):

@@ -121,7 +121,7 @@ RARER = [
         "bias given a column",
         "W_row and X_col hold the weights and the patches alone. The bias is added afterwards.",
         {"W_row": (k, patch + 1), "X_col": (patch + 1, count), "bytes": memory + 4 * count},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "biases counted",

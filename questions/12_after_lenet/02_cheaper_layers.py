@@ -10,7 +10,7 @@ the parameters of each. Every filter has a bias.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -109,7 +109,7 @@ MISTAKES = [
             "some biases left out",
             "One of its layers has been counted without biases. Every filter has one.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [
             {"separable": separable - c, "bottleneck": bottleneck - neck},
@@ -211,6 +211,6 @@ RARER = [
         "some biases left out",
         "Some of its layers have been counted without biases. Every filter has one.",
         {"bottleneck": bottleneck - 2 * neck},
-        credit=SLIP,
+        credit=HALF,
     ),
 ]

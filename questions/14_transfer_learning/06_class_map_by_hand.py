@@ -124,3 +124,4 @@ RARER = [
         ]
     ),
 ]
+CREDITS = {"bias left out": HALF}

@@ -220,3 +220,25 @@ def test_costs_that_follow_from_a_wrong_shape_keep_most_of_their_points():
         "connections": 912 * 36 * 52 + 2180 * 9 * 13 + head,
     }
     assert check("network_costs", answer).points == 2.5
+
+
+def test_a_fault_inherited_from_an_earlier_answer_is_named_and_not_charged_in_full():
+    answer = edited("my_lenet5", "", "")
+    answer.__globals__["table_conv"] = edited("table_conv", "", "")
+    answer.__globals__["subsample"] = edited("subsample", "+ bias", "+ 0 * bias")
+    result = check("my_lenet5", answer)
+    assert (result.mistake, result.points) == ("inherited fault", 2.67)
+    assert "your subsample first" in result.message
+    answer.__globals__["subsample"] = lambda x, *rest: 0 * x[:, ::2, ::2]
+    assert check("my_lenet5", answer).points == 0
+
+
+def test_a_formulas_letter_and_a_missing_pair_of_brackets_are_small_faults():
+    assert check("max_pool", edited("max_pool", "= stride", "= S")).points == 2.5
+    assert check("colour_edge_filter", np.squeeze(load("colour_edge_filter").names["ANSWER"]))
+
+
+def test_code_that_is_right_wherever_it_runs_keeps_most_of_its_points():
+    question = Function("f", 3, lambda x: x**3, planes, credits_are_minimums=True)
+    assert check(question, lambda x: x**3 if len(x) < 4 else x[9]).points == 2
+    assert check(question, lambda x: x**3 if len(x) < 3 else x[9]).points == 0

@@ -110,13 +110,13 @@ def try_one_depth_column(script):
 
 
 def try_colour_edge_filter(script):
-    right = [[[[2, -2]], [[-0.5, 0.5]], [[-1.5, 1.5]]]]
+    right = [[[[2, -2]], [[-0.5, 0.5]], [[-1.5, 1.5]]], [[1, -1], [-1, 1], [0, 0]]]
     wrong = [
         ([[[1, -1]], [[0, 0]], [[0, 0]]], "sees grey"),
         ([[[1, 0]], [[-1, 0]], [[0, 0]]], "sees flat colour"),
         ([[[-1, 1]], [[1, -1]], [[0, 0]]], "signs reversed"),
         (np.zeros((3, 1, 2)), "misses the edge"),
-        ([[1, -1], [-1, 1], [0, 0]], None),
+        ([[1, -1, 0], [-1, 1, 0]], None),
     ]
     return right, wrong
 
