@@ -10,10 +10,31 @@ from matplotlib.patches import Rectangle
 
 from cnnlab.ops import conv2d, conv_transpose2d
 from cnnlab.ops.arrays import Array
-from cnnlab.plots.sketch import Point, arrow, cells, diagram, number, outline, tiles, write
+from cnnlab.plots.sketch import Point, arrow, cells, diagram, number, outline, picture, tiles, write
 from cnnlab.plots.skips import draw_residual
 from cnnlab.plots.stacks import draw_costs
-from cnnlab.plots.style import GREEN, GREY, ORANGE, PALE, SKY, WIDTH, panels, plot
+from cnnlab.plots.style import GREEN, GREY, ORANGE, PALE, SKY, WIDTH, panels, plot, signed_scale
+
+
+@diagram
+def edge_counts(ax: Axes, image: Array, kernels: Array, maps: Array, counts: Array) -> None:
+    """Draw an image (H, W) beside a column for each kernel: the kernel, its map and its counts."""
+    side = 0.6
+    pitch = side + 0.06
+    left = 1.65
+    middle = 1.0 + side / 2
+    picture(ax, (0, middle - 0.6), image, 1.2 / len(image), "picture", cmap="gray")
+    arrow(ax, (1.25, middle), (left - 0.05, middle))
+    rows = {
+        "a kernel for each direction": kernels,
+        "the edges that it finds, after ReLU": maps,
+        "their average in each of 4×4 squares": counts,
+    }
+    for top, (title, planes) in enumerate(rows.items()):
+        write(ax, (left + pitch * len(planes) / 2, top - 0.15), title)
+        for column, plane in enumerate(planes):
+            corner = (left + column * pitch, top)
+            picture(ax, corner, plane, side / len(plane), **signed_scale(planes))
 
 
 @diagram
