@@ -52,7 +52,7 @@ def resnet18(ax: Axes, photo: Array, answer: str) -> None:
     """Draw ResNet-18's volumes above its 18 layers, from a photo (3, H, W) to its answer."""
     _draw_photo(ax, (0.4, VOLUMES_Y), photo, 0.8)
     write(ax, (0.4, 1.6), "3 colours\n224×224")
-    arrow(ax, (0.4, LAYERS_Y), (6.75, LAYERS_Y), colour=INK)
+    arrow(ax, (0.4, LAYERS_Y), (6.9, LAYERS_Y), colour=INK)
     ax.plot([0.4, 0.4], [1.9, LAYERS_Y], color=INK, lw=1.3)
 
     for part, x in zip(PARTS, (1.3, 2.2, 3.3, 4.4, 5.5)):
@@ -61,17 +61,19 @@ def resnet18(ax: Axes, photo: Array, answer: str) -> None:
         write(ax, (x, 1.6), f"{part.channels} maps\n{part.side}×{part.side}")
         _draw_convolutions(ax, x, part)
 
-    write(ax, (6.5, -0.05), "head")
+    write(ax, (6.58, -0.05), "head")
     arrow(ax, (5.98, VOLUMES_Y), (6.18, VOLUMES_Y), colour=INK)
     write(ax, (6.22, VOLUMES_Y), answer.replace(" ", "\n"), ha="left", weight="bold")
-    write(ax, (6.5, 1.6), "1,000\nscores")
-    _draw_layer(ax, (6.4, LAYERS_Y), ORANGE)
+    write(ax, (6.58, 1.6), "1,000\nscores")
+    ax.plot(6.12, LAYERS_Y, "o", color=BLUE, markersize=9, zorder=4)
+    _draw_layer(ax, (6.58, LAYERS_Y), ORANGE)
     write(ax, (1.15, 2.85), "7×7 conv,\nmax pool", BLUE, va="top")
     write(ax, (3.85, 2.85), "sixteen 3×3 convolutions,", BLUE, va="top")
     write(ax, (3.85, 3.04), "with a skip connection round each pair", GREEN, va="top")
-    write(ax, (6.4, 2.85), "average,\ndense", va="top")
-    write(ax, (3.4, -0.42), "backbone", weight="bold")
-    ax.plot([1, 1, 5.85, 5.85], [-0.2, -0.27, -0.27, -0.2], color=GREY, lw=1)
+    write(ax, (5.95, 2.85), "global\naverage", BLUE, va="top")
+    write(ax, (6.6, 2.85), "dense", va="top")
+    write(ax, (3.6, -0.42), "backbone", weight="bold")
+    ax.plot([1, 1, 6.2, 6.2], [-0.2, -0.27, -0.27, -0.2], color=GREY, lw=1)
 
 
 def _draw_photo(ax: Axes, centre: Point, photo: Array, side: float) -> None:
