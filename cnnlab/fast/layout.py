@@ -5,6 +5,8 @@ same pixel of every image lies side by side, so that each slice NumPy copies or 
 unbroken run. Going between the two is a transpose, which moves no data.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from cnnlab.ops.arrays import Array
@@ -63,12 +65,18 @@ def gathered(view: Array) -> Array:
 
 def band(x: Array, windows: Windows, rows: slice) -> tuple[Array, Windows]:
     """Return the rows of (N, C, H, W) that some rows of windows read, and those windows."""
+    source, part = _band(x.shape[2], windows, rows.start, rows.stop)
+    return x[:, :, source], part
+
+
+@lru_cache(4096)
+def _band(height: int, windows: Windows, first: int, last: int) -> tuple[slice, Windows]:
+    """Do the arithmetic of `band`, for the rows of windows from `first` to before `last`."""
     (top, _), across = windows.sides
-    height = x.shape[2]
-    start = rows.start * windows.stride[0] - top
-    stop = (rows.stop - 1) * windows.stride[0] - top + span(windows.kernel[0], windows.dilation[0])
+    start = first * windows.stride[0] - top
+    stop = (last - 1) * windows.stride[0] - top + span(windows.kernel[0], windows.dilation[0])
     above = max(0, min(stop, 0) - start)  # rows of padding
     below = max(0, stop - max(start, height))
-    positions = rows.stop - rows.start, windows.positions[1]
+    positions = last - first, windows.positions[1]
     part = windows._replace(sides=((above, below), across), positions=positions)
-    return x[:, :, max(start, 0) : max(stop, 0)], part
+    return slice(max(start, 0), max(stop, 0)), part

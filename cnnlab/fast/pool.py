@@ -11,6 +11,8 @@ from cnnlab.ops.arrays import Array, as_batch, gradient
 from cnnlab.ops.pool import window_areas
 from cnnlab.ops.windows import Windows
 
+SHORT_RUN = 32  # images: with fewer, it pays to copy pixels together before comparing them
+
 
 def max_pool2d(x: Array, windows: Windows) -> Array:
     """Do as `ops.max_pool2d` does."""
@@ -25,6 +27,7 @@ def max_pool2d_backward(grad: Array, y: Array, x: Array, windows: Windows) -> Ar
     dx = np.empty(padded.shape, x.dtype)
     tiled = windows.stride == windows.kernel and padded.size == y.size * prod(windows.kernel)
     overlap = any(stride < size for stride, size in zip(windows.stride, windows.kernel))
+    read = gathered if len(as_batch(x)) < SHORT_RUN else np.asarray
 
     def fill(channels: slice) -> None:
         if not tiled:
@@ -34,7 +37,7 @@ def max_pool2d_backward(grad: Array, y: Array, x: Array, windows: Windows) -> Ar
         *others, last = product(rows, [channels], columns)  # the window's entries, in reading order
         unclaimed = gathered(grad[:, channels])
         for pixels in others:
-            won = unclaimed * (gathered(padded[pixels]) == maxima[:, channels])
+            won = unclaimed * (read(padded[pixels]) == maxima[:, channels])
             unclaimed -= won  # nothing is left for a later entry that ties
             copy_runs(dx[pixels], dx[pixels] + won if overlap else won)
         copy_runs(dx[last], dx[last] + unclaimed if overlap else unclaimed)

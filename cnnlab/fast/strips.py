@@ -32,7 +32,10 @@ def stack_rows(rows: Array, size: int, stride: int, dilation: int = 1) -> Array:
     The windows overlap in memory. Without dilation, nothing is copied.
     """
     groups, height, m, length = rows.shape
-    count = (height - span(size, dilation)) // stride + 1
+    reach = span(size, dilation)
+    count = (height - reach) // stride + 1
+    if count == 1:  # a plain slice is quicker to make
+        return rows[:, :reach:dilation].reshape(groups, 1, size * m, length)
     group, down, *rest = rows.strides
     steps = (group, down * stride, down * dilation, *rest)
     windows = as_strided(rows, (groups, count, size, m, length), steps)

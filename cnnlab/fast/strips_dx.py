@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnnlab.fast.layout import from_memory
+from cnnlab.fast.layout import copy_runs, from_memory
 from cnnlab.fast.strips import Piece, by_group, pieces_of, stack_rows
 from cnnlab.fast.threads import share
 from cnnlab.ops.arrays import Array
@@ -39,12 +39,25 @@ def input_gradient(grad: Array, weight: Array, shape: Shape, windows: Windows) -
             return
         strips = np.empty((*out.shape[:3], fw, *grad.shape[2:]), grad.dtype)
         _strips_of_gradient(matrices[chosen], maps[chosen], windows, rows, strips)
-        out[...] = 0
-        for b in range(fw):
-            out[..., windows.met_by(b, axis=1), :] += strips[..., b, :, :]
+        _add_strips(strips, windows, out)
 
     share(fill, pieces_of(shape, weight.shape, windows, height))
     return from_memory(dx.reshape(height, channels, -1, count))[..., left : left + width]
+
+
+def _add_strips(strips: Array, windows: Windows, out: Array) -> None:
+    """Fill `out` (..., W, N) with the sum of the strips (..., FW, OW, N), each in its place."""
+    fw, width, _ = strips.shape[-3:]
+    stride = windows.stride[1]
+    # The first strips may cover the columns, once each: those need only be copied.
+    copied = stride if windows.dilation[1] == 1 and stride <= fw else 0
+    out[..., copied * width :, :] = 0
+    for b in range(fw):
+        pixels = out[..., windows.met_by(b, axis=1), :]
+        if b < copied:
+            copy_runs(pixels, strips[..., b, :, :])
+        else:
+            pixels += strips[..., b, :, :]
 
 
 def _strips_of_gradient(
@@ -61,14 +74,17 @@ def _strips_of_gradient(
     output_step = dilation // gcd(stride, dilation)
     strips = out.reshape(*out.shape[:2], matrices.shape[2], -1)
     for run in _runs(windows, rows.start, rows.stop):
-        target = strips[:, run.start :: stride][:, : run.length]
+        target = strips[:, run.start : run.start + run.length * stride : stride]
         if run.readers == 0:
             target[...] = 0
             continue
         kernel_rows = matrices[:, :, :, run.kernel_row :: kernel_step][:, :, :, : run.readers]
-        output_rows = stack_rows(maps[:, run.first_reader :], run.readers, 1, output_step)
+        stop = run.first_reader + run.length + (run.readers - 1) * output_step
+        output_rows = stack_rows(maps[:, run.first_reader : stop], run.readers, 1, output_step)
         matrix = kernel_rows.reshape(*matrices.shape[:3], -1)
-        np.matmul(matrix, output_rows[:, : run.length], out=target)
+        # A column times a row needs no sums, and `matmul` is slow at it.
+        multiply = np.multiply if matrix.shape[-1] == 1 else np.matmul
+        multiply(matrix, output_rows, out=target)
 
 
 class Run(NamedTuple):

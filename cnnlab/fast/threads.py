@@ -23,7 +23,7 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 IN_BROWSER = sys.platform == "emscripten"  # Pyodide cannot start a thread
-LEAST_WORK = 1 << 19  # in numbers copied or added: a smaller piece does not repay waking a thread
+LEAST_WORK = 1 << 20  # in numbers copied or added: a smaller piece does not repay waking a thread
 PRODUCTS_PER_COPY = 10  # BLAS does about this many multiplications while NumPy copies one number
 ENOUGH_PIECES = 8  # for a laptop's cores
 NUMBERS_IN_CACHE = 1 << 20

@@ -58,15 +58,16 @@ class Adam:
         if self.mean.shape != grad.shape:
             raise ValueError("This Adam has been stepping other parameters. Make a new one.")
         pieces = cut(len(grad), work=16 * len(grad), size=8 * len(grad))  # for cores and caches
-        change = np.concatenate(share(lambda piece: self._change(grad[piece], piece, lr), pieces))
+        change = np.empty_like(grad)
+        share(lambda piece: self._find_change(piece, grad[piece], lr, change[piece]), pieces)
         for w in params.values():
             if self.weight_decay:
                 w *= 1 - lr * self.weight_decay
             w -= change[: w.size].reshape(w.shape)
             change = change[w.size :]
 
-    def _change(self, grad: Array, piece: slice, lr: float) -> Array:
-        """Update one piece of the two running means, and return what to take from its weights."""
+    def _find_change(self, piece: slice, grad: Array, lr: float, out: Array) -> None:
+        """Update a piece of the two running means. Put in `out` what to take from its weights."""
         beta1, beta2 = self.betas
         mean = self.mean[piece]
         square = self.square[piece]
@@ -77,8 +78,8 @@ class Adam:
         # Both means start at zero, so at first they are too small by these factors.
         short1 = 1 - beta1**self.steps
         short2 = math.sqrt(1 - beta2**self.steps)
-        change: Array = (lr * short2 / short1) * mean / (np.sqrt(square) + self.eps * short2)
-        return change
+        spread = np.sqrt(square) + self.eps * short2
+        np.divide((lr * short2 / short1) * mean, spread, out=out)
 
 
 def constant(done: float) -> float:

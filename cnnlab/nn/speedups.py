@@ -8,6 +8,7 @@ from typing import TypeGuard, TypeVar
 
 import numpy as np
 
+from cnnlab.fast import elementwise
 from cnnlab.fast.fold import FoldedConv
 from cnnlab.fast.threads import all_cores, share
 from cnnlab.nn.activations import ReLU
@@ -38,17 +39,26 @@ def pooling_first(layers: list[Layer]) -> list[Layer]:
     return ordered
 
 
+class _ReLUInPlace(ReLU, pure=True):
+    """A ReLU that overwrites its input, after a layer that has no further use for it."""
+
+    def forward(self, x: Array) -> Array:
+        return elementwise.relu(x, in_place=True)
+
+
 def for_training(layers: list[Layer]) -> list[Layer]:
     """Return layers that train the same arrays for less work.
 
     Convolutions may use Winograd's method. That spreads a large value's rounding error over its
     tile, but a weight's gradient is a sum over every position, and has that error anyway.
     """
-    quicker = []
+    quicker: list[Layer] = []
     for layer in pooling_first(layers):
         if _is_exactly(layer, Conv):
             layer = copy(layer)
             layer.in_tiles = True
+        elif _is_exactly(layer, ReLU) and quicker and type(quicker[-1]) in (Conv, BatchNorm):
+            layer = _ReLUInPlace(name=layer.name)
         elif isinstance(layer, Block) and type(layer) in (Block, Residual, Skip):
             layer = copy(layer)
             layer.layers = for_training(layer.layers)
