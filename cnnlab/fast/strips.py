@@ -85,11 +85,10 @@ def weight_gradient(grad: Array, x: Array, depth: int, windows: Windows) -> tupl
         return _weight_gradient_by_pairs(grad, x, windows)
     fh, fw = windows.kernel
     maps = by_group(grad, groups)
-    ones = np.ones(maps.shape[3], grad.dtype)
 
     def sums(piece: Piece) -> tuple[Array, Array]:
         products = columns(x, windows, depth, piece) @ maps[piece].mT
-        return products.sum(axis=1), (maps[piece] @ ones).sum(axis=1)
+        return products.sum(axis=1), np.einsum("ghkl->gk", maps[piece])
 
     pieces = pieces_of(x.shape, (filters, depth, fh, fw), windows, height)
     dweight = np.zeros((groups, fh * depth * fw, filters // groups), grad.dtype)
