@@ -9,7 +9,7 @@ from cnnlab.ops.arrays import Array, as_batch, gradient
 from cnnlab.ops.dense import dense_arguments
 from cnnlab.ops.windows import Windows
 
-FEWEST_ROWS = 128  # each piece of a product rearranges the whole of the second matrix again
+FEWEST_ROWS = 256  # each piece of a product rearranges the whole of the second matrix again
 
 
 def multiply(a: Array, b: Array) -> Array:

@@ -11,7 +11,7 @@ from cnnlab.fast.conv import convolve
 from cnnlab.fast.layout import CHANNELS_LAST, IMAGES_LAST, stored
 from cnnlab.ops.arrays import Array
 from cnnlab.ops.windows import Windows, conv_arguments
-from cnnlab.shapes import Padding, Size
+from cnnlab.shapes import Padding, Shape, Size
 
 PATCH_BYTES = 1 << 20  # patches made at a time
 
@@ -37,6 +37,7 @@ class FoldedConv:
         self.scale: Array | None = None
         self.shift = np.zeros(len(filters), np.float32) if bias is None else bias
         self.relu = False
+        self.transformed: dict[Shape, Array] = {}  # Winograd's filters, by order in memory
 
     def absorb(self, scale: Array, shift: Array) -> None:
         """Take in a further step, y * scale + shift, with one of each for each map."""
@@ -53,8 +54,7 @@ class FoldedConv:
         many_filters = plain and len(filters) >= max(64, 4 * len(x))
         job = (self.images, *x.shape[1:])
         if winograd.is_worthwhile(job, filters.shape, windows) and winograd.is_accurate(x):
-            order = CHANNELS_LAST if len(filters) >= 4 * len(x) else IMAGES_LAST
-            y = winograd.convolve(x, self.transformed, self.shift, windows, order)
+            y = self.convolve_by_tiles(x, windows)
         elif many_filters and not few_outputs:
             y = self.convolve_by_patches(x, windows)
         elif few_outputs and self.scale is not None:  # less work than scaling the filters
@@ -71,10 +71,12 @@ class FoldedConv:
             return self.filters
         return np.multiply(self.filters, self.scale[:, None, None, None])
 
-    @cached_property
-    def transformed(self) -> Array:
-        """The scaled filters, as Winograd's method needs them."""
-        return winograd.transform(self.scaled_filters())
+    def convolve_by_tiles(self, x: Array, windows: Windows) -> Array:
+        """Use Winograd's method, in whichever order in memory has the longer runs."""
+        order = CHANNELS_LAST if len(self.filters) >= 4 * len(x) else IMAGES_LAST
+        if order not in self.transformed:
+            self.transformed[order] = winograd.transform(self.scaled_filters(), order)
+        return winograd.convolve(x, self.transformed[order], self.shift, windows, order)
 
     @cached_property
     def w_col(self) -> Array:
@@ -82,16 +84,16 @@ class FoldedConv:
         return self.scaled_filters().transpose(2, 3, 1, 0).copy().reshape(-1, len(self.filters))
 
     def convolve_by_patches(self, x: Array, windows: Windows) -> Array:
-        """Do im2col with the channels innermost, the order that Winograd's method also uses."""
+        """Do im2col with the channels innermost, the better order for few images."""
         down, across = windows.stride
         height, width = windows.positions
         patch_size, filters = self.w_col.shape
         out = np.empty((len(x), height, width, filters), x.dtype)
         band = max(1, PATCH_BYTES // (width * patch_size * x.itemsize))
         shifts = np.tile(self.shift, width)  # a whole row at a time makes longer runs
-        for image, maps in zip(x[:, None], out):
-            padded = stored(image, windows.sides, CHANNELS_LAST)[:, 0]
-            patches = sliding_window_view(padded, windows.kernel, (0, 1))[::down, ::across]
+        padded = stored(x, windows.sides, CHANNELS_LAST).swapaxes(0, 1)
+        views = sliding_window_view(padded, windows.kernel, (1, 2))[:, ::down, ::across]
+        for patches, maps in zip(views, out):
             for top in range(0, height, band):
                 rows = slice(top, top + band)
                 x_row = patches[rows].transpose(0, 1, 3, 4, 2).reshape(-1, patch_size)

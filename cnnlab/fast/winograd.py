@@ -31,7 +31,7 @@ BT = np.array(
 G = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 AT = np.array([[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]])
 GG = np.kron(G, G)  # G w G.T as one product: (36, 9)
-FEWEST_TILES = 48  # in a product: fewer do not repay fetching the filters
+FEWEST_TILES = 96  # in a band: fewer do not repay fetching the filters again
 LARGEST_CONTRAST = 100  # between the sizes of two pixels, in `is_accurate`
 
 
@@ -44,7 +44,7 @@ def is_worthwhile(x: Shape, weight: Shape, windows: Windows) -> bool:
     tiles = prod(_tiling(windows).positions)
     filled = prod(windows.positions) / (16 * tiles)  # the last tiles may overhang
     products_per_number = filters * depth / (filters + depth)
-    return filled * products_per_number >= 16 and x[0] * tiles >= max(FEWEST_TILES, filters / 4)
+    return filled * products_per_number >= 16 and x[0] * tiles >= max(48, filters / 4)
 
 
 def is_accurate(x: Array) -> bool:
@@ -56,12 +56,13 @@ def is_accurate(x: Array) -> bool:
     return bool(np.all(squares.max(axis=1) / LARGEST_CONTRAST**2 <= squares.min(axis=1)))
 
 
-def transform(weight: Array) -> Array:
-    """Return G w G.T for every kernel of (K, C, 3, 3), as (36, K, C)."""
-    filters, depth = weight.shape[:2]
-    kernels = weight.transpose(3, 2, 0, 1).reshape(9, -1)
-    out: Array = GG.astype(weight.dtype) @ kernels
-    return out.reshape(36, filters, depth)
+def transform(weight: Array, order: Shape = IMAGES_LAST) -> Array:
+    """Return G w G.T for each kernel of (K, C, 3, 3): (36, K, C), or channels last (36, C, K)."""
+    kernels = (
+        weight.transpose(3, 2, 1, 0) if order == CHANNELS_LAST else weight.transpose(3, 2, 0, 1)
+    )
+    out: Array = GG.astype(weight.dtype) @ kernels.reshape(9, -1)
+    return out.reshape(36, *kernels.shape[2:])
 
 
 def convolve(
@@ -69,12 +70,13 @@ def convolve(
 ) -> Array:
     """Return a new (N, K, OH, OW), from x (N, C, H, W) and what `transform` made of the filters."""
     tiling = _tiling(windows)
-    out = _room_for_tiles(x, transformed.shape[1], tiling, order)
+    filters = transformed[0].size // x.shape[1]
+    out = _room_for_tiles(x, filters, tiling, order)
 
     def fill(rows: slice) -> None:
         tiles = _transform_tiles(*band(x, tiling, rows), order)
         if order == CHANNELS_LAST:
-            products = tiles.reshape(36, -1, x.shape[1]) @ transformed.mT
+            products = tiles.reshape(36, -1, x.shape[1]) @ transformed
         else:
             products = transformed @ tiles.reshape(36, x.shape[1], -1)
         if bias is not None:  # A adds entry (1, 1) once to every output
@@ -97,7 +99,7 @@ def backward(grad: Array, x: Array, weight: Array, windows: Windows) -> tuple[Ar
     tiling = _tiling(windows._replace(sides=sides, positions=x.shape[2:]))
     overhang = (0, -x.shape[2] % 4), (0, -x.shape[3] % 4)
     blocks = tiling._replace(kernel=(4, 4), sides=overhang)
-    turned = transform(weight[:, :, ::-1, ::-1]).mT
+    turned = transform(weight[:, :, ::-1, ::-1].swapaxes(0, 1))
     dx = _room_for_tiles(x, depth, tiling, IMAGES_LAST)
 
     def fill(rows: slice) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from cnnlab.fast.layout import from_memory, to_memory
 from cnnlab.nn.activations import SameShape
 from cnnlab.nn.base import Gradients, Layer, Parameters, Window
 from cnnlab.nn.layers import check_volume
-from cnnlab.ops.arrays import Array
+from cnnlab.ops.arrays import Array, floats
 from cnnlab.shapes import Shape, check_positive_int
 
 
@@ -106,7 +106,7 @@ class GlobalAvgPool(Layer, pure=True):
     """The mean of each whole map: (N, C, H, W) gives (N, C), whatever H and W are."""
 
     def forward(self, x: Array) -> Array:
-        return np.asarray(x.mean(axis=2).mean(axis=2))
+        return np.asarray(np.einsum("nchw->nc", floats(x)) / prod(x.shape[2:]))
 
     def backward(self, grad: Array, x: Array, y: Array) -> Gradients:
         dx = np.empty_like(x)

@@ -118,6 +118,8 @@ def fold(layers: list[Layer], images: int) -> list[Layer]:
             last.absorb(*layer.scale_and_shift())
         elif _is_exactly(layer, ReLU) and isinstance(last, _Folded):
             last.relu = True
+        elif _is_exactly(layer, ReLU) and type(last) is Residual:
+            folded.append(_ReLUInPlace())
         elif _is_exactly(layer, Residual):
             folded.append(Residual(fold(layer.layers, images), fold(layer.shortcut or [], images)))
         elif _is_exactly(layer, Block) or _is_exactly(layer, Skip):

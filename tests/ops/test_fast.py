@@ -92,7 +92,7 @@ def test_winograd(rng, size, padding, depths, order, pieces):
     grad = in_order(rng.standard_normal(y.shape), order)
     with in_pieces(pieces):
         for memory in layout.IMAGES_LAST, layout.CHANNELS_LAST:
-            close(winograd.convolve(x, winograd.transform(w), b, windows, memory), y)
+            close(winograd.convolve(x, winograd.transform(w, memory), b, windows, memory), y)
         found = winograd.backward(grad, x, w, windows)
     for ours, right in zip(found, ops.conv2d_backward(grad, x, w, padding=padding), strict=True):
         close(ours, right)
@@ -212,7 +212,7 @@ def plainly(layers, x):
 def test_scores_equal_the_plain_operators_also_after_the_weights_change(monkeypatch):
     rng, model, used = np.random.default_rng(0), wide_network(), []
     transform = winograd.transform
-    monkeypatch.setattr(winograd, "transform", lambda w: used.append(1) or transform(w))
+    monkeypatch.setattr(winograd, "transform", lambda *args: used.append(1) or transform(*args))
     monkeypatch.setattr(speedups, "PIXELS_AT_A_TIME", 10_000)
     photos = rng.integers(0, 256, (3, 3, 48, 48), np.uint8)
     for _ in range(2):
