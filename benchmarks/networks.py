@@ -105,10 +105,10 @@ TUNED_ON = {
     "the same, in small batches": Network(for_photos, (3, 128, 128), 8),
     "32, 64 and 128, normalised and pooled": Network(with_batch_norm, THUMBNAIL, 64),
     "depthwise and 1×1 pairs, 32 to 128": Network(separable, THUMBNAIL),
+    "dense layers of 512 and 256": Network(perceptron, DIGIT, 64),
 }
 NOT_TUNED_ON = {
     "a residual network, 16 to 64": Network(small_resnet, THUMBNAIL, 50),
     "20 and 50 of 5×5, pooled, 500 neurons": Network(large_kernels, DIGIT, 64),
     "48 to 384, normalised and pooled": Network(deep_and_wide, (3, 60, 60), 16),
-    "dense layers of 512 and 256": Network(perceptron, DIGIT, 64),
 }

@@ -39,10 +39,14 @@ def dense_backward(grad: Array, x: Array, weight: Array) -> tuple[Array, Array, 
     """Do as `ops.dense_backward` does."""
     x, weight = dense_arguments(x, weight)
     grad = gradient(grad, (*x.shape[:-1], len(weight)), x)
-    by_neuron = grad.reshape(-1, len(weight)).T
     dx = multiply(weight.T, grad.T).T
-    dweight = multiply(by_neuron, x.reshape(-1, x.shape[-1]))
-    return dx, dweight, by_neuron.sum(axis=1)
+    return dx, *dense_parameter_gradients(grad, x)
+
+
+def dense_parameter_gradients(grad: Array, x: Array) -> tuple[Array, Array]:
+    """Return (dweight, dbias), from the gradient (N, neurons) and the input (N, inputs)."""
+    by_neuron = grad.reshape(-1, grad.shape[-1]).T
+    return multiply(by_neuron, x.reshape(-1, x.shape[-1])), by_neuron.sum(axis=1)
 
 
 def local2d(x: Array, weight: Array, windows: Windows, bias: Array) -> Array:

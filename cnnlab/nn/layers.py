@@ -172,6 +172,12 @@ class Dense(Layer, pure=True):
         dx, dweight, dbias = dense.dense_backward(grad, x, self.weight)
         return dx, {"weight": dweight, "bias": dbias}
 
+    def parameter_gradients(self, grad: Array, x: Array, y: Array) -> dict[str, Array]:
+        if type(self).backward is not Dense.backward:  # a subclass's own sums come first
+            return super().parameter_gradients(grad, x, y)
+        dweight, dbias = dense.dense_parameter_gradients(grad.astype(y.dtype, copy=False), x)
+        return {"weight": dweight, "bias": dbias}
+
     def initial_params(self, shape: Shape, rng: Generator) -> Parameters:
         return he_params(Dense.output_shape(self, shape), shape, rng)
 
