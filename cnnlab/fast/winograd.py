@@ -39,12 +39,15 @@ def is_worthwhile(x: Shape, weight: Shape, windows: Windows) -> bool:
     """Are there enough channels to repay transforming the tiles, and tiles for the filters?"""
     filters, depth, _, _ = weight
     plain = windows.stride == windows.dilation == (1, 1) and depth == x[1]
-    if not plain or windows.kernel != (3, 3) or max(map(max, windows.sides)) > 2:
+    widest_padding = max(*windows.sides[0], *windows.sides[1])
+    if not plain or windows.kernel != (3, 3) or widest_padding > 2:
         return False
     tiles = prod(_tiling(windows).positions)
     filled = prod(windows.positions) / (16 * tiles)  # the last tiles may overhang
     products_per_number = filters * depth / (filters + depth)
-    return filled * products_per_number >= 16 and x[0] * tiles >= max(48, filters / 4)
+    enough_channels = filled * products_per_number >= 16
+    enough_tiles = x[0] * tiles >= max(48, filters / 4)
+    return enough_channels and enough_tiles
 
 
 def is_accurate(x: Array) -> bool:
@@ -58,9 +61,8 @@ def is_accurate(x: Array) -> bool:
 
 def transform(weight: Array, order: Shape = IMAGES_LAST) -> Array:
     """Return G w G.T for each kernel of (K, C, 3, 3): (36, K, C), or channels last (36, C, K)."""
-    kernels = (
-        weight.transpose(3, 2, 1, 0) if order == CHANNELS_LAST else weight.transpose(3, 2, 0, 1)
-    )
+    axes = (3, 2, 1, 0) if order == CHANNELS_LAST else (3, 2, 0, 1)
+    kernels = weight.transpose(axes)
     out: Array = GG.astype(weight.dtype) @ kernels.reshape(9, -1)
     return out.reshape(36, *kernels.shape[2:])
 
@@ -79,7 +81,7 @@ def convolve(
             products = tiles.reshape(36, -1, x.shape[1]) @ transformed
         else:
             products = transformed @ tiles.reshape(36, x.shape[1], -1)
-        if bias is not None:  # A adds entry (1, 1) once to every output
+        if bias is not None:  # A adds entry 7, which is (1, 1), once to every output
             products[7] += bias if order == CHANNELS_LAST else bias[:, None]
         _transform_back(products, out[rows])
 
@@ -97,7 +99,7 @@ def backward(grad: Array, x: Array, weight: Array, windows: Windows) -> tuple[Ar
     (top, bottom), (left, right) = windows.sides
     sides = (2 - top, 2 - bottom), (2 - left, 2 - right)
     tiling = _tiling(windows._replace(sides=sides, positions=x.shape[2:]))
-    overhang = (0, -x.shape[2] % 4), (0, -x.shape[3] % 4)
+    overhang = (0, -x.shape[2] % 4), (0, -x.shape[3] % 4)  # up to the next multiple of 4
     blocks = tiling._replace(kernel=(4, 4), sides=overhang)
     turned = transform(weight[:, :, ::-1, ::-1].swapaxes(0, 1))
     dx = _room_for_tiles(x, depth, tiling, IMAGES_LAST)
@@ -123,13 +125,12 @@ def _sum_maps(grad: Array, rows: slice, tiling: Windows) -> Array:
 
 def _tiling(windows: Windows) -> Windows:
     """Return the 6x6 windows, 4 apart, whose tiles cover the output of these 3x3 windows."""
-    sides = [
-        (before, after + -length % 4)
-        for (before, after), length in zip(windows.sides, windows.positions)
-    ]
+    (top, bottom), (left, right) = windows.sides
     height, width = windows.positions
-    positions = ceil(height / 4), ceil(width / 4)
-    return Windows((6, 6), (4, 4), (sides[0], sides[1]), positions, shape=())
+    down = ceil(height / 4)
+    across = ceil(width / 4)
+    sides = (top, bottom + 4 * down - height), (left, right + 4 * across - width)
+    return Windows((6, 6), (4, 4), sides, (down, across), shape=())
 
 
 def _bands(count: int, transformed: Shape, tiling: Windows) -> tuple[slice, ...]:

@@ -243,6 +243,7 @@ class Halve(nn.Layer):
 
 def learners_network():
     layers = [
+        *(nn.Conv(8, 1), nn.ReLU(), nn.BatchNorm(), nn.ReLU()),
         *(nn.Conv(48, 3, padding=1), nn.BatchNorm(), nn.ReLU(), nn.MaxPool(2), Halve()),
         nn.Residual([nn.Conv(48, 3, padding=1), nn.Tanh(), nn.Conv(48, 3, padding=1, groups=48)]),
         *(nn.Flatten(), nn.Dropout(), nn.Dense(256), nn.Tanh(), nn.Dense(3)),
@@ -265,12 +266,12 @@ def test_the_cores_do_not_change_the_training():
         np.testing.assert_equal(dict(trained(nn.Adam(), 50)), dict(one))
 
 
-def test_a_step_with_winograd_is_the_step_without(monkeypatch):
+def test_a_step_with_every_speedup_is_the_step_with_none(monkeypatch):
     used = []
     backward = winograd.backward
     monkeypatch.setattr(winograd, "backward", lambda *args: used.append(1) or backward(*args))
     tiled = trained(nn.SGD(25), 24)  # the schedule begins at a 25th: the step is the gradient
-    monkeypatch.setattr(winograd, "is_worthwhile", lambda *_: False)
+    monkeypatch.setattr("cnnlab.nn.gradients.for_training", list)
     for name, array in trained(nn.SGD(25), 24).items():
         np.testing.assert_allclose(tiled[name], array, atol=1e-4)
     assert len(used) == 1
