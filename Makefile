@@ -3,8 +3,10 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 # The website's tools live apart, since JupyterLite's extensions would load in JupyterLab too.
 SITE_BIN = build/site-env/bin
+PYTEST = PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadscope \
+	--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
-.PHONY: lab edit test lint notebooks bench site deck
+.PHONY: lab edit test test-book lint notebooks bench site deck
 
 lab: $(VENV)/.base  ## copy the course to cnn-course/ and open it
 	$(BIN)/cnnlab lab
@@ -12,8 +14,11 @@ lab: $(VENV)/.base  ## copy the course to cnn-course/ and open it
 edit: $(VENV)/.base  ## open the checkout itself, to work on the book
 	$(BIN)/cnnlab lab .
 
-test: $(VENV)/.dev  ## every test, and every notebook against its saved outputs
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadscope --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
+test: $(VENV)/.dev  ## the tests, and the exercises against their saved outputs
+	$(PYTEST) tests exercises solutions
+
+test-book: $(VENV)/.dev  ## run every chapter against its saved outputs
+	$(PYTEST) chapters
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 settings.register_profile(
     "seeded",
@@ -15,8 +16,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-if "PYTEST_XDIST_WORKER" in os.environ:  # a worker a core already, so one thread for its kernels
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+if "PYTEST_XDIST_WORKER" in os.environ:  # a worker a core already, so one thread for each
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the kernels that it starts
+    threadpool_limits(1, user_api="blas")  # for itself, as NumPy is loaded by now
 
 
 @pytest.fixture(scope="session")

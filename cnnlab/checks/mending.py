@@ -7,6 +7,7 @@ import ast
 import builtins
 import inspect
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from itertools import chain, islice
@@ -71,7 +72,8 @@ def _compile(definition: ast.FunctionDef, names: Names) -> Any:
     def copy(*arguments: Any) -> Any:
         scope = dict(names)
         exec(code, scope)
-        return scope[definition.name](*arguments)
+        with warnings.catch_warnings(action="ignore"):  # the learner did not write this code
+            return scope[definition.name](*arguments)
 
     return copy
 
