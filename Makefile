@@ -18,7 +18,7 @@ test: $(VENV)/.dev  ## the tests, and the exercises against their saved outputs
 	$(PYTEST) tests exercises solutions
 
 test-book: $(VENV)/.dev  ## run every chapter against its saved outputs
-	$(PYTEST) chapters
+	OPENBLAS_NUM_THREADS=1 $(PYTEST) chapters
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
