@@ -120,7 +120,7 @@ def _least_credit(comparison: Comparison) -> float:
     only_raises = all(comparison.trials[i].error for i in comparison.failed)
     right_where_it_runs = credit.MOST if only_raises and comparison.share_passed > CHANCE else 0
     slip = _general_slip(comparison)
-    working = credit.WORKING_CODE if _exact_match(comparison) else 0
+    working = credit.SOME if _exact_match(comparison) else 0
     return max(
         working, right_where_it_runs, _credit_for_work(comparison), slip.credit if slip else 0
     )

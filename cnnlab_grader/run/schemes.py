@@ -5,7 +5,7 @@ from typing import Any
 
 from cnnlab.checks import Design, Function, Mistake, Value
 from cnnlab.checks.compare import same
-from cnnlab.checks.credit import WORKING_CODE
+from cnnlab.checks.credit import SOME
 from cnnlab.checks.questions import Question
 from cnnlab.checks.template import as_literal
 from cnnlab_grader.run.results import PartMark, Scheme
@@ -18,7 +18,7 @@ def scheme_of(question: Question, points: float) -> Scheme:
     expected = question.expected if isinstance(question, Value) else None
     parts = len(expected) if isinstance(expected, Mapping) else 1
     are_minimums = isinstance(question, Function) and question.credits_are_minimums
-    least = WORKING_CODE if are_minimums else 0
+    least = SOME if are_minimums else 0
     signs: dict[tuple[float, str], list[str]] = {}  # one mistake may have several forms
     for mistake in question.mistakes if isinstance(question, Value | Function) else []:
         found = _wrong_values(question, mistake) if isinstance(question, Value) else []
