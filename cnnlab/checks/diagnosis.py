@@ -102,9 +102,6 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     searches = (_exact_match, _partial_match, _general_slip, _pattern)
     found = next(filter(None, (search(comparison) for search in searches)), None)
     found = found or Diagnosis(None, comparison.failed[0], _credit_for_work(comparison))
-    may_earn = found.mistake is None or found.mistake.credit > 0
-    if may_earn and comparison.question.credits_are_minimums:
-        found = found._replace(credit=max(found.credit, _least_credit(comparison)))
     if is_a_guess(comparison):
         found = found._replace(credit=0)
     if not _is_book_answer(comparison):
@@ -113,17 +110,6 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     if found.mistake:
         book = replace(book, message=f"{book.message}\n{found.mistake.message}")
     return Diagnosis(book, found.shown, 0)
-
-
-def _least_credit(comparison: Comparison) -> float:
-    """Return what an answer keeps for its work, however little its mistake does."""
-    only_raises = all(comparison.trials[i].error for i in comparison.failed)
-    right_where_it_runs = credit.MOST if only_raises and comparison.share_passed > CHANCE else 0
-    slip = _general_slip(comparison)
-    working = credit.SOME if _exact_match(comparison) else 0
-    return max(
-        working, right_where_it_runs, _credit_for_work(comparison), slip.credit if slip else 0
-    )
 
 
 def is_a_guess(comparison: Comparison) -> bool:
@@ -236,7 +222,7 @@ def _pattern(comparison: Comparison) -> Diagnosis | None:
         return None
     best = max(rates, key=lambda mistake: rates[mistake])
     observed = replace(best, message=f"{best.message}\n{_CAVEAT}")
-    return Diagnosis(observed, comparison.failed[0], _uncertain_credit(comparison, best))
+    return Diagnosis(observed, comparison.failed[0], best.credit)
 
 
 def _uncertain_credit(comparison: Comparison, mistake: Mistake) -> float:

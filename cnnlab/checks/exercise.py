@@ -156,7 +156,6 @@ def _function_question(name: str, names: Names, hints: list[str], solution: str)
         mistakes=[_apply_edits(mistake, name, names, solution) for mistake in _mistakes(names)],
         forbidden=names.get("FORBIDDEN", ()),
         tolerance=names.get("TOLERANCE", Function.tolerance),
-        credits_are_minimums=not names.get("REPAIR"),
     )
     if "IMAGE" in names:
         return _with_integer_image(question, _position(names["IMAGE"], name, solution))

@@ -65,7 +65,7 @@ def _most_credit(question: Function, mistake: Mistake | None) -> float:
     foreseen = {each.name for each in [*question.mistakes, BOOK_ANSWER]}
     if not mistake or mistake.name not in foreseen:
         return ONE_SYMBOL.credit
-    return ONE_SYMBOL.credit if mistake.credit and question.credits_are_minimums else mistake.credit
+    return mistake.credit
 
 
 def _is_one_symbol_out(comparison: Comparison, answer: Any) -> bool:

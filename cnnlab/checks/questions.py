@@ -134,8 +134,6 @@ class Function(Question):
         forbidden: Library functions, classes or packages that the answer may not run, such as
             "conv2d", "Conv.forward" or "scipy.signal".
         tolerance: As for `Value`.
-        credits_are_minimums: Whether a mistake with some credit keeps more if the answer would
-            earn more without its name, by how much of it is right.
     """
 
     reference: Callable[..., Any]
@@ -144,7 +142,6 @@ class Function(Question):
     mistakes: Sequence[Mistake] = ()
     forbidden: Sequence[str] = ()
     tolerance: float = 1e-4
-    credits_are_minimums: bool = False
 
 
 @dataclass(frozen=True, eq=False)

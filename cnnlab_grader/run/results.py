@@ -58,7 +58,6 @@ class Scheme(NamedTuple):
     follows: list[str]  # the parts that keep their points if they follow from a wrong one
     marks: list[PartMark]
     is_design: bool  # it has many right answers
-    are_minimums: bool  # an answer may earn more than its mistake's mark
 
 
 @dataclass

@@ -5,7 +5,6 @@ from typing import Any
 
 from cnnlab.checks import Design, Function, Mistake, Value
 from cnnlab.checks.compare import same
-from cnnlab.checks.credit import SOME
 from cnnlab.checks.questions import Question
 from cnnlab.checks.template import as_literal
 from cnnlab_grader.run.results import PartMark, Scheme
@@ -17,22 +16,19 @@ def scheme_of(question: Question, points: float) -> Scheme:
     """Return what each foreseen mistake earns, the best first, in a test worth `points`."""
     expected = question.expected if isinstance(question, Value) else None
     parts = len(expected) if isinstance(expected, Mapping) else 1
-    are_minimums = isinstance(question, Function) and question.credits_are_minimums
-    least = SOME if are_minimums else 0
     signs: dict[tuple[float, str], list[str]] = {}  # one mistake may have several forms
     for mistake in question.mistakes if isinstance(question, Value | Function) else []:
         found = _wrong_values(question, mistake) if isinstance(question, Value) else []
         if found or isinstance(question, Function):  # with some numbers, a mistake does no harm
             short = [text for text in found if len(text) <= LONGEST_VALUE]
-            credit = max(mistake.credit, least) if mistake.credit else 0
-            signs.setdefault((credit, mistake.name), []).extend(short)
+            signs.setdefault((mistake.credit, mistake.name), []).extend(short)
     marks = [
         PartMark(credit * points / parts, name, list(dict.fromkeys(values)))
         for (credit, name), values in signs.items()
     ]
     marks.sort(key=lambda mark: -mark.points)
     follows = list(map(str, question.follows)) if isinstance(question, Value) else []
-    return Scheme(parts, follows, marks, isinstance(question, Design), are_minimums)
+    return Scheme(parts, follows, marks, isinstance(question, Design))
 
 
 def _wrong_values(question: Value, mistake: Mistake) -> list[str]:

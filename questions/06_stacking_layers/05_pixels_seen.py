@@ -25,7 +25,6 @@ from cnnlab.checks.credit import HALF, SLIP
 
 POINTS = 2
 DIFFICULTY = 3
-REPAIR = True
 
 
 def pixels_seen(layers, index):

@@ -30,7 +30,6 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
-REPAIR = True
 
 
 def subsample_backward(grad, x, coefficient, size):

@@ -27,7 +27,6 @@ from cnnlab.checks.credit import HALF, SLIP
 
 POINTS = 2
 DIFFICULTY = 2
-REPAIR = True
 
 
 def clipped_gradients(grads, limit):

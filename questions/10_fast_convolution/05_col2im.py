@@ -30,7 +30,6 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 3
-REPAIR = True
 
 
 def col2im(columns, shape, f, stride):

@@ -52,7 +52,7 @@ def test_each_part_carries_its_mistake_and_credit_for_a_grader():
 @pytest.mark.parametrize("seed", [None, 1, 2])
 @pytest.mark.parametrize(
     ("old", "new", "points"),
-    [("j * sw", "j * sh", 2.25), ("-np.inf", "-1e9", 2.5), (".max(", ".mean(", 1.0)],
+    [("j * sw", "j * sh", 2.25), ("-np.inf", "-1e9", 2.5), (".max(", ".mean(", 0.5)],
 )
 def test_a_slip_in_code_keeps_more_than_a_misunderstanding(old, new, points, seed):
     answer = edited("max_pool", old, new, seed)
@@ -94,11 +94,11 @@ def test_a_mistake_in_one_item_earns_its_credit_only_if_the_others_are_right():
     assert check(question, lambda x: (2 * x, x + 1)).points == 2
 
 
-def test_a_pattern_earns_no_more_than_the_share_of_cases_passed():
+def test_a_pattern_keeps_its_credit():
     large = Mistake("fails when large", "Why.", only_when=lambda x: len(x) > 2, credit=0.75)
     question = Function("f", 4, lambda x: 2 * x, planes, mistakes=[large])
     result = check(question, lambda x: 2 * x if len(x) == 2 else x + 1)
-    assert (result.mistake, result.points) == (large.name, 1)
+    assert (result.mistake, result.points) == (large.name, 3)
 
 
 def test_a_forbidden_call_and_the_books_answer_to_a_variant_earn_nothing():
@@ -192,7 +192,7 @@ def test_a_misplaced_line_is_a_slip():
     assert check("trace_network", answer).points == 2
 
 
-def test_a_name_costs_nothing_in_the_book_but_a_teachers_credit_is_kept_to():
+def test_a_named_mistakes_credit_is_final():
     def large_ones_wrong(x):
         return x**3 if len(x) < 5 else x + 1
 
@@ -200,7 +200,6 @@ def test_a_name_costs_nothing_in_the_book_but_a_teachers_credit_is_kept_to():
     question = Function("f", 4, lambda x: x**3, planes, mistakes=mistakes)
     unnamed = check(replace(question, mistakes=()), large_ones_wrong).points
     assert check(question, large_ones_wrong).points == 1 < unnamed
-    assert check(replace(question, credits_are_minimums=True), large_ones_wrong).points >= unnamed
 
 
 def test_each_broken_rule_of_a_design_costs_its_share():
@@ -236,9 +235,3 @@ def test_a_fault_inherited_from_an_earlier_answer_is_named_and_not_charged_in_fu
 def test_a_formulas_letter_and_a_missing_pair_of_brackets_are_small_faults():
     assert check("max_pool", edited("max_pool", "= stride", "= S")).points == 2.5
     assert check("colour_edge_filter", np.squeeze(load("colour_edge_filter").names["ANSWER"]))
-
-
-def test_code_that_is_right_wherever_it_runs_keeps_most_of_its_points():
-    question = Function("f", 3, lambda x: x**3, planes, credits_are_minimums=True)
-    assert check(question, lambda x: x**3 if len(x) < 4 else x[9]).points == 2
-    assert check(question, lambda x: x**3 if len(x) < 3 else x[9]).points == 0
