@@ -16,7 +16,7 @@ With pencil and paper, find its two scores for $x = <<x>>$. Give them as a list.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, require, vary_each
 
 shared = borrow("_shared")
@@ -52,13 +52,13 @@ MISTAKES = [
         "ReLU left out",
         "One hidden neuron has a negative sum, which ReLU makes 0.",
         w2 @ z + b2,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "ReLU on the scores",
         "ReLU follows hidden layers, not the last one.",
         np.maximum(ANSWER, 0),
-        credit=SLIP,
+        credit=MOST,
     ),
     shared.no_bias(w2 @ np.maximum(w1 @ x, 0)),
     shared.no_bias(w2 @ a),
@@ -66,7 +66,7 @@ MISTAKES = [
         "hidden layer only",
         "These are the hidden neurons' outputs. The second layer is still to come.",
         a,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -81,7 +81,7 @@ RARER = [
         "absolute value for ReLU",
         "ReLU makes a negative number 0. It does not make it positive.",
         w2 @ abs(z) + b2,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake("bias subtracted", "A bias is added, with the sign that it has.", like, credit=HALF)
@@ -91,7 +91,7 @@ RARER = [
         "ReLU on the input",
         "ReLU follows the hidden layer's sums. The input goes in as it is.",
         w2 @ np.maximum(w1 @ np.maximum(x, 0) + b1, 0) + b2,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "ReLU and biases left out",
@@ -99,5 +99,41 @@ RARER = [
         w2 @ w1 @ x,
         credit=MISUNDERSTANDING,
     ),
+    Mistake(
+        "scores exchanged",
+        "The first row of weights gives the first score.",
+        ANSWER[::-1],
+        credit=SLIP,
+    ),
+]
+
+
+def with_one_sign_wrong(numbers):
+    """Yield a copy of an array for each of its entries, with that entry's sign changed."""
+    for place in np.ndindex(numbers.shape):
+        changed = numbers.copy()
+        changed[place] *= -1
+        yield changed
+
+
+def scores(w1=w1, b1=b1, w2=w2, b2=b2):
+    return tuple(w2 @ np.maximum(w1 @ x + b1, 0) + b2)
+
+
+sign_slips = {
+    *(scores(w1=changed) for changed in with_one_sign_wrong(w1)),
+    *(scores(b1=changed) for changed in with_one_sign_wrong(b1)),
+    *(scores(w2=changed) for changed in with_one_sign_wrong(w2)),
+    *(scores(b2=changed) for changed in with_one_sign_wrong(b2)),
+}
+explained = {tuple(mistake.like) for mistake in MISTAKES + RARER}
+RARER += [
+    Mistake(
+        "one sign wrong",
+        "This is what comes out if one term has the wrong sign. Check each product and each bias.",
+        np.array(like),
+        credit=MOST,
+    )
+    for like in sorted(sign_slips - explained - {scores()})
 ]
 CREDITS = {"bias left out": HALF}

@@ -8,7 +8,7 @@ You may write the arithmetic, such as `3 * 4 + 5`, and let Python do it.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -54,19 +54,19 @@ MISTAKES = [
         "colour forgotten",
         "This is the count for a grey photo. A colour pixel is three inputs.",
         counts(depth=1),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one bias a layer",
         "Every neuron has a bias of its own.",
         counts(biases=lambda neurons: 1),
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "a layer left out",
         "The last layer has parameters too.",
         {"whole network": first + (n1 + 1) * n2},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 inputs = width * height * 3
@@ -75,7 +75,7 @@ RARER = [
         "colour and biases forgotten",
         "A colour pixel is three inputs, and every neuron has a bias too.",
         counts(1, lambda neurons: 0),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "a bias for each input",
@@ -84,7 +84,7 @@ RARER = [
             "first layer": inputs * (n1 + 1),
             "whole network": inputs * (n1 + 1) + n1 * (n2 + 1) + n2 * (n3 + 1),
         },
-        credit=HALF,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -109,7 +109,7 @@ RARER = [
         "first layer left out",
         "The whole network includes its first layer.",
         {"whole network": whole - first},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one neuron only",
@@ -128,5 +128,23 @@ RARER = [
             counts(biases=lambda neurons: 3 * neurons),
             {"first layer": first + 2 * n1, "whole network": whole + 2 * n1},
         ]
+    ),
+    Mistake(
+        "colour forgotten, and one bias a layer",
+        "A colour pixel is three inputs, and every neuron has a bias of its own.",
+        counts(1, lambda neurons: 1),
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "bias left out of the count",
+        "This counts the biases of the later layers, but not those of the first.",
+        {"whole network": whole - n1},
+        credit=HALF,
+    ),
+    Mistake(
+        "a layer left out",
+        "The second layer has parameters too.",
+        {"whole network": whole - (n1 + 1) * n2},
+        credit=HALF,
     ),
 ]

@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import softmax
 
@@ -71,6 +71,7 @@ def cases(rng):
         (reals, (3, 3, 2), [6, 6]),
         (reals, (4, 3, 4), [7, 5, 3]),
         (reals, (5, 4, 2), [6, 8, 7, 4]),
+        (reals, (2, 28, 28), [5, 4, 3]),
     ]:
         inputs = [shape[1] * shape[2], *widths]
         yield draw(rng, *shape), [(draw(rng, n, m), draw(rng, n)) for m, n in zip(inputs, widths)]
@@ -83,7 +84,7 @@ MISTAKES = [
         "ReLU on the scores",
         "Your scores are never negative. ReLU follows every layer but the last.",
         lambda images, layers: np.maximum(deep(images, layers), 0),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "ReLU left out",
@@ -102,13 +103,13 @@ MISTAKES = [
         "fails unless there are two layers",
         "It is right for two layers, but the list may have any length.",
         only_when=lambda images, layers: len(layers) != 2,
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "flattened in another order",
         "The pixels are meeting the wrong weights. Check the order of the flattening.",
         lambda images, layers: deep(images.mT, layers),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "last bias left out",
@@ -120,7 +121,7 @@ MISTAKES = [
         "stops after one layer",
         "These are the outputs of the first layer. Is the return indented into the loop?",
         lambda images, layers: np.maximum(deep(images, layers[:1]), 0 if layers[1:] else -np.inf),
-        credit=MOST,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -135,7 +136,7 @@ RARER = [
             "images flattened together",
             "The whole batch has become one row. Keep one row for each image.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"reshape(len(images), -1)": "ravel()"},
@@ -146,7 +147,7 @@ RARER = [
         "bias after the ReLU",
         "The bias is part of the weighted sum, so it is added before the ReLU.",
         {"weight.T + bias)": "weight.T) + bias"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "ReLU on the input",
@@ -164,13 +165,13 @@ RARER = [
         "one ReLU too few",
         "The ReLU before the last layer is missing. Only the last layer's own output has none.",
         {"np.maximum(0, a": "np.maximum(-np.inf if weight is layers[-2][0] else 0, a"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "first ReLU left out",
         "The first layer is followed by a ReLU too.",
         {"np.maximum(0, a": "np.maximum(-np.inf if weight is layers[0][0] else 0, a"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "last layer left out",
@@ -188,12 +189,39 @@ RARER = [
         "probabilities for scores",
         "These have been through a softmax. Return the scores themselves.",
         lambda *case: softmax(deep(*case)),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "labels for scores",
         "These are the winning classes. Return the scores themselves.",
         lambda *case: deep(*case).argmax(1),
+        credit=MOST,
+    ),
+    Mistake(
+        "fails with one layer",
+        "It is right unless there is only one layer, which then gives the scores itself.",
+        only_when=lambda images, layers: len(layers) == 1,
+        credit=SLIP,
+    ),
+    Mistake(
+        "fails unless the images are 28×28",
+        "It is right for digits, but the images may have any size.",
+        only_when=lambda images, layers: images.shape[1:] != (28, 28),
+        credit=SLIP,
+    ),
+    *(
+        Mistake(
+            "written for digits",
+            "The images may have any size, and their numbers are used as they come, without scaling.",
+            {"reshape(len(images), -1)": f"reshape({rows}, 784) / 255"},
+            credit=HALF,
+        )
+        for rows in ["len(images)", "-1"]
+    ),
+    Mistake(
+        "pixels divided by 255, and ReLU on the scores",
+        "Use the numbers as they come, without scaling them. And no ReLU follows the last layer.",
+        lambda images, layers: np.maximum(deep(images / 255, layers), 0),
         credit=HALF,
     ),
 ]

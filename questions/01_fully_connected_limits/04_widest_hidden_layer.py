@@ -6,7 +6,7 @@ use the budget exactly, and at least one neuron will always fit.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -58,13 +58,13 @@ MISTAKES = [
         "output biases forgotten",
         "The output neurons have biases too, however wide the hidden layer is.",
         lambda i, c, budget: budget // each // (i + 1 + c),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "output layer forgotten",
         "A hidden neuron costs more than its own weights: every output reads it.",
         lambda i, c, budget: budget // each // (i + 1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "not a whole number",
@@ -76,7 +76,7 @@ MISTAKES = [
         "hidden biases forgotten",
         "Each hidden neuron has a bias too.",
         lambda i, c, budget: (budget // each - c) // (i + c),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "rounded to the nearest",
@@ -100,7 +100,7 @@ MISTAKES = [
         "output layer forgotten",
         "A hidden neuron also costs one weight in each output neuron.",
         lambda i, c, budget: (budget // each - c) // (i + 1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -128,16 +128,11 @@ RARER = [
             lambda i, c, budget: budget // each // (i + 1 + 2 * c),
         ]
     ),
-    *(
-        Mistake(
-            "one bias a layer",
-            "Every neuron has a bias of its own, in both layers.",
-            like,
-            credit=HALF,
-        )
-        for like in [
-            lambda i, c, budget: (budget // each - 2) // (i + c),
-        ]
+    Mistake(
+        "one bias a layer",
+        "Every neuron has a bias of its own, in both layers.",
+        lambda i, c, budget: (budget // each - 2) // (i + c),
+        credit=HALF,
     ),
     Mistake(
         "one too few",
@@ -149,6 +144,25 @@ RARER = [
         "output biases added",
         "The output biases use up part of the budget, so they are taken off it.",
         lambda i, c, budget: (budget // each + c) // (i + 1 + c),
+        credit=MOST,
+    ),
+    Mistake(
+        "output biases forgotten, and not rounded",
+        "The output neurons have biases too. And there is no such thing as part of a neuron.",
+        lambda i, c, budget: budget / each / (i + 1 + c),
         credit=HALF,
     ),
+    Mistake(
+        "biases forgotten, and not rounded",
+        "Every neuron has a bias too. And there is no such thing as part of a neuron.",
+        lambda i, c, budget: budget / each / (i + c),
+        credit=SOME,
+    ),
+    Mistake(
+        "sizes multiplied",
+        "A hidden neuron's incoming and outgoing weights are added, not multiplied.",
+        lambda i, c, budget: budget // each // (i * c),
+        credit=MISUNDERSTANDING,
+    ),
 ]
+CREDITS = {"bias left out of the count": SOME}

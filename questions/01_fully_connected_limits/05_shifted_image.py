@@ -19,7 +19,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -90,7 +90,7 @@ MISTAKES = [
         "moves the wrong way",
         "The picture moves up for `down`, and left for `right`.",
         lambda x, down, right: moved(x, -down, -right),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "fails for a shift of zero",
@@ -121,13 +121,13 @@ MISTAKES = [
         lambda x, down, right: np.where(
             moved(x * 0 + 99, down, right) == 99, moved(x, down, right), x
         ),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "negative indices wrap round",
         "Pixels that leave at the top or the left have come back on the other side. A negative index counts from the far end.",
         wrapped_backwards,
-        credit=HALF,
+        credit=MOST,
     ),
 ]
 
@@ -187,7 +187,7 @@ RARER = [
         "sign of the shift lost",
         "A negative shift is moving the picture down or right, as a positive one does.",
         lambda x, down, right: moved(x, abs(down), abs(right)),
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "negative shift ignored",
@@ -206,7 +206,7 @@ RARER = [
             "moves the wrong way",
             "The picture moves the wrong way along one of the two axes.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             lambda x, down, right: moved(x, -down, right),
@@ -217,13 +217,13 @@ RARER = [
         "negative indices wrap round",
         "Pixels from the bottom or the right have come in on the other side. A negative index counts from the far end.",
         lambda *case: blanked(*case, lambda d: slice(d, None) if d < 0 else slice(0)),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "edge repeated",
         "The edge pixels have been copied into the gap, where nothing of the picture should be.",
         {"np.pad(image, margin": "np.pad(image, margin, 'edge')  # "},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -247,6 +247,18 @@ RARER = [
         lambda x, down, right: np.where(
             np.flip(np.indices(x.shape).all(0)), moved(x, down, right), fill
         ),
+        credit=SLIP,
+    ),
+    Mistake(
+        "fails for a shift up",
+        "It is right unless `down` is negative. Compare that case with a negative `right`.",
+        only_when=lambda x, down, right: down < 0,
+        credit=SLIP,
+    ),
+    Mistake(
+        "fails for a shift left",
+        "It is right unless `right` is negative. Compare that case with a negative `down`.",
+        only_when=lambda x, down, right: right < 0,
         credit=SLIP,
     ),
 ]

@@ -11,7 +11,8 @@ that does so will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.compare import numeric
+from cnnlab.checks.credit import DETAIL, HALF
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -45,14 +46,21 @@ def judge(answer, rng):
             (across * np.diff(z, axis=1) > 0).all() and (down * np.diff(z, axis=0) > 0).all()
         )
 
-    weights = as_array(answer, (rows * columns,))
+    is_grid = np.shape(numeric(answer)) == (rows, columns)
+    weights = as_array(answer, (rows, columns) if is_grid else (rows * columns,))
     z = weights.reshape(rows, columns)
     shown = {"the output, with the dot at each place": z}
+    if works(z) and is_grid:
+        message = "These weights work. Flatten them row by row, into one list."
+        raise Wrong("not flattened", message, shown, credit=DETAIL)
     if works(z):
         return "Its output tells every place apart from its neighbours.", shown
     if works(weights.reshape(columns, rows).T):
         message = "These would work for an image flattened column by column. NumPy goes row by row."
-        raise Wrong("flattened by columns", message, shown, credit=SLIP)
+        raise Wrong("flattened by columns", message, shown, credit=HALF)
+    if works(weights.reshape(columns, rows)):
+        message = f"These would work for an image of {columns} rows and {rows} columns."
+        raise Wrong("height and width swapped", message, shown, credit=HALF)
     if works(-z):
         raise Wrong(
             "both directions reversed",

@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -57,13 +57,13 @@ MISTAKES = [
         "These weights suit a picture turned the other way. Each weight has to travel "
         "with its pixel.",
         lambda w, height, width: turned(w, height, width, -turns),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "transposed, not turned",
         "A transpose is a reflection in the diagonal, not a quarter turn.",
         lambda w, height, width: w.reshape(-1, height, width).mT.reshape(w.shape),
-        credit=HALF,
+        credit=SOME,
     ),
     shared.oblong(only_when=lambda w, height, width: height != width),
     Mistake(
@@ -81,7 +81,7 @@ MISTAKES = [
         "wrong axes turned",
         "np.rot90 turns the first two axes unless you give it others. In a stack of templates, the first axis counts the neurons.",
         lambda w, height, width: np.rot90(w.reshape(-1, height, width), turns).reshape(w.shape),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -90,14 +90,14 @@ RARER = [
         "turned by half a turn",
         "These weights are in reverse order, which is half a turn and not a quarter.",
         lambda w, height, width: w[:, ::-1],
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "mirrored, not turned",
             "Each template has been mirrored. A quarter turn also swaps its rows and columns.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             lambda w, height, width: w.reshape(-1, height, width)[:, ::-1].reshape(w.shape),
@@ -108,12 +108,25 @@ RARER = [
         "order applied backwards",
         "Each weight has been sent to the place that its new value should come from. Try it on the pixel numbers.",
         lambda w, height, width: turned(w, width, height, -turns),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "left as pictures",
         "The turned templates are right. Flatten each one again, to one row for each neuron.",
         lambda w, height, width: turned(w, height, width).reshape(-1, width, height),
-        credit=SLIP,
+        credit=DETAIL,
+    ),
+    Mistake(
+        "one neuron only",
+        "This treats the weights as one picture. Each row is a picture of its own.",
+        lambda w, height, width: np.rot90(w.reshape(height, width), turns).ravel(),
+        credit=HALF,
+    ),
+    Mistake(
+        "turned the wrong way, and left as pictures",
+        "Each weight has to travel with its pixel. Then flatten each template again, to one row.",
+        lambda w, height, width: turned(w, height, width, -turns).reshape(-1, width, height),
+        credit=HALF,
     ),
 ]
+CREDITS = {"fails when height and width differ": MOST}

@@ -112,6 +112,8 @@ def try_dot_locator(script):
         ([2] * 4 + [1] * 4 + [0] * 4, "does not rise to the right"),
         (np.negative(ANSWER), "both directions reversed"),
         ([2, 1, 0, 3, 2, 1, 4, 3, 2, 5, 4, 3], "flattened by columns"),
+        (np.reshape(ANSWER, (3, 4)), "not flattened"),
+        ([3, 4, 5, 2, 3, 4, 1, 2, 3, 0, 1, 2], "height and width swapped"),
     ]
     return right, wrong
 
