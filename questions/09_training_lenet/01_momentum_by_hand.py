@@ -7,7 +7,7 @@ where is $w$ after each of the first three steps? Give a list of three numbers.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, require, vary
 
 shared = borrow("_shared")
@@ -61,13 +61,13 @@ MISTAKES = [
         "stale gradient",
         "The gradient is found afresh at each step, where w then is.",
         path(lambda v, g: usual(v, 2 * start)),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "gradient halved",
         "Only half of each gradient has reached the velocity. Check the derivative of w squared, and that you add all of it.",
         path(lambda v, g: usual(v, g / 2)),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake("start included", "Give w after each step, and not before.", before, credit=SLIP),
 ]
@@ -76,57 +76,63 @@ RARER = [
         "old velocity used",
         "The velocity is updated first, and the step uses the new one.",
         path(usual, lambda v, old, g: -lr * old),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "steps uphill",
         "The gradient points uphill, so the step goes against it.",
         path(usual, lambda v, old, g: lr * v),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "velocity never decays",
         "The old velocity is multiplied by the momentum before the gradient is added.",
         path(lambda v, g: v + g),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "momentum on the gradient",
         "The momentum multiplies the old velocity, and not the gradient.",
         path(lambda v, g: v + momentum * g),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "rate and momentum exchanged",
         "The momentum multiplies the old velocity, and the learning rate the step.",
         path(lambda v, g: lr * v + g, lambda v, old, g: -momentum * v),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "learning rate left out",
         "The step is the velocity times the learning rate.",
         path(usual, lambda v, old, g: -v),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "loss for gradient",
         "The velocity collects the derivative of the loss, and not its value.",
         path(lambda v, g: usual(v, g**2 / 4)),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "stopped at the minimum",
         "The gradient is 0 at the minimum, but the velocity is not, so w moves on.",
         path(lambda v, g: usual(v, g) if g else 0),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "velocities for positions",
         "These are the velocities. Give w after each step.",
         velocities,
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
-        "start included", "Give w after each step, and not before.", [start, *ANSWER], credit=SLIP
+        "start included", "Give w after each step, and not before.", [start, *ANSWER], credit=DETAIL
+    ),
+    Mistake(
+        "velocity forgotten after one step",
+        "The momentum multiplies the whole of the old velocity, and not only the last gradient.",
+        [*ANSWER[:2], ANSWER[1] - lr * (momentum * gradients[1] + gradients[2])],
+        credit=HALF,
     ),
 ]

@@ -14,7 +14,7 @@ Give three decimal places, or let Python do the arithmetic.
 from math import ceil, floor, log, log2, log10, sqrt
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import require, vary
 
 POINTS = 3
@@ -62,7 +62,7 @@ MISTAKES = [
         "last batch dropped",
         "The few images left over make a step.",
         {"steps": epochs * full},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "validation images trained on",
@@ -75,25 +75,25 @@ MISTAKES = [
         "epochs run together",
         "Each epoch ends in a short batch.",
         {"steps": ceil(run_together)},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "ten classes assumed",
         "That is the loss for digits.",
         {"loss": log(10)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "wrong logarithm",
         "The loss uses the natural logarithm, np.log.",
         {"loss": log10(classes)},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "wrong logarithm",
         "The loss uses the natural logarithm, np.log.",
         {"loss": log2(classes)},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "variance for deviation",
@@ -105,13 +105,13 @@ MISTAKES = [
         "depth left out of the count",
         "The fan-in is all the inputs of one neuron, through the whole depth.",
         {"deviation": sqrt(2 / 9)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "fan-out for fan-in",
         "What counts is how many terms a neuron adds up, not how many filters there are.",
         {"deviation": sqrt(2 / fan_out)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "ReLU forgotten",
@@ -128,14 +128,14 @@ RARER = [
             {"deviation": sqrt(2 / n)},
             credit=MISUNDERSTANDING,
         )
-        for n in (filters, fan_in + fan_out)
+        for n in (filters, fan_in + fan_out, fan_in * filters, depth * filters)
     ),
     *(
         Mistake(
             "validation images trained on",
             "The images that are held out take no part in any step.",
             like,
-            credit=HALF,
+            credit=SOME,
         )
         for like in [
             {"steps": epochs * floor(with_validation)},
@@ -149,12 +149,12 @@ RARER = [
             "steps not rounded up",
             "Each epoch has a whole number of steps, and its short last batch is one of them.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [{"steps": run_together}, {"steps": floor(run_together)}]
     ),
     *(
-        Mistake("one epoch", "That is one pass through the images.", like, credit=HALF)
+        Mistake("one epoch", "That is one pass through the images.", like, credit=SOME)
         for like in [{"steps": full}, {"steps": ceil(with_validation)}]
     ),
     Mistake(
@@ -167,7 +167,7 @@ RARER = [
         "sign of the loss",
         "The loss is minus the logarithm of a probability, so it is positive.",
         {"loss": -log(classes)},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "loss of zero",
@@ -178,12 +178,21 @@ RARER = [
         "window left out of the count",
         "The fan-in is all the inputs of one neuron: its whole window, in every channel.",
         {"deviation": sqrt(2 / depth)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "2 outside the root",
         "He's rule sets the variance, so the 2 is under the square root too.",
         {"deviation": 2 / sqrt(fan_in)},
         credit=HALF,
+    ),
+    *(
+        Mistake(
+            "variance of the wrong count",
+            "The fan-in is all the inputs of one neuron. And the deviation is the root of the variance.",
+            {"deviation": 2 / n},
+            credit=MISUNDERSTANDING,
+        )
+        for n in (9, fan_out)
     ),
 ]

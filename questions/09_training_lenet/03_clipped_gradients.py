@@ -23,7 +23,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 
 POINTS = 2
 DIFFICULTY = 2
@@ -94,7 +94,7 @@ MISTAKES = [
         "each number clipped alone",
         "Cutting off the large entries changes the direction, and does not set the length.",
         lambda grads, limit: [grad.clip(-limit, limit) for grad in grads],
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "lengths added",
@@ -102,7 +102,7 @@ MISTAKES = [
         lambda grads, limit: [
             grad * limit / max(limit, sum(length([g]) for g in grads)) for grad in grads
         ],
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "square root left out",
@@ -140,7 +140,7 @@ RARER = [
         "last array taken as the length",
         "Each array's sum of squares is replacing the one before. Add them up.",
         {"sum(np.sum(grad**2) for grad in grads)": "np.sum(grads[-1] ** 2)"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "square root left out",
@@ -152,12 +152,42 @@ RARER = [
         "sizes added, not squares",
         "A vector's length is the root of the sum of its squares.",
         {"np.sqrt(sum(np.sum(grad**2)": "(sum(np.sum(abs(grad))"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "lengths added",
         "The length of the whole is not the sum of its parts' lengths, nor the root of that: their squares add.",
         {"np.sum(grad**2)": "np.linalg.norm(grad)"},
+        credit=MOST,
+    ),
+    Mistake(
+        "short arrays left out",
+        "An array within the limit is missing from the result. And one length serves them all.",
+        lambda grads, limit: [stretched([g], limit)[0] for g in grads if length([g]) > limit],
+        credit=SOME,
+    ),
+    Mistake(
+        "whole length tested, each array scaled alone",
+        "The test is right, but the arrays are scaled by different amounts, which turns the whole vector.",
+        {"grad * scale": "grad * limit / np.linalg.norm(grad) if scale < 1 else grad"},
+        credit=MOST,
+    ),
+    Mistake(
+        "joined into one array",
+        "The numbers are right. Return them as a list of arrays, of the shapes that came in.",
+        lambda *case: np.concatenate([grad.ravel() for grad in clipped(*case)]),
+        credit=MOST,
+    ),
+    Mistake(
+        "fails when the shapes differ",
+        "It is right while the arrays have one shape. Otherwise they cannot be stacked into one array.",
+        only_when=lambda grads, limit: len({grad.shape for grad in grads}) > 1,
+        credit=MOST,
+    ),
+    Mistake(
+        "fails within the limit",
+        "It is right unless the gradient is within the limit, when it should come back as it was.",
+        only_when=lambda grads, limit: length(grads) <= limit,
         credit=HALF,
     ),
 ]

@@ -11,7 +11,7 @@ here. You may well want to simulate it.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -37,6 +37,9 @@ HINTS = [
     "Too little momentum leaves p creeping, and too much leaves both swinging.",
 ]
 
+# The credit for a miss, by the most that |p| and |q| reach.
+NEAR_MISSES = {0.015: SLIP, 0.025: MOST, 0.05: HALF, 0.1: SOME, 0.5: MISUNDERSTANDING}
+
 
 def judge(answer, rng):
     lr, momentum = as_fields(answer, lr=(), momentum=())
@@ -51,12 +54,13 @@ def judge(answer, rng):
     report = f"In steps 51 to 60, |p| is at most {gentle:.2g} and |q| at most {steep:.2g}."
     if not steep <= 1:
         raise Wrong("diverges", "q overshoots further at every swing: lr is too large for it.")
-    credit = HALF if max(gentle, steep) <= 0.05 else 0  # for a near miss
+    worst = max(gentle, steep)
+    credit = max((share for most, share in NEAR_MISSES.items() if worst <= most), default=0)
     if gentle > 0.01 and np.min(path, axis=0)[0] > 0:
         raise Wrong(
             "too slow", f"{report} p is still creeping along the valley's floor.", credit=credit
         )
-    if max(gentle, steep) > 0.01:
+    if worst > 0.01:
         raise Wrong(
             "still swinging",
             f"{report} The swings have not died away: "

@@ -14,7 +14,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 from cnnlab.ops import conv2d
 from cnnlab.ops.arrays import Array
@@ -75,7 +75,7 @@ MISTAKES = [
         "Dividing a filter by a number divides its outputs' variance by that number's "
         "square. So the variance is not the number to divide by.",
         lambda x, w: (standardised(x, w, power=2).weight, ...),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "one scale for all",
@@ -88,7 +88,7 @@ MISTAKES = [
         "This bias cancels the mean of the old filters' outputs. Scaling a filter changes "
         "that mean too.",
         lambda x, w: (..., standardised(x, w, power=0).bias),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "bias of the wrong sign",
@@ -114,7 +114,7 @@ RARER = [
         "multiplied by the deviation",
         f"To bring the deviation to {spread}, divide by it.",
         lambda x, w: (standardised(x, w, power=-1).weight, ...),
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -132,7 +132,7 @@ RARER = [
         "one mean for all",
         "Each filter's outputs have a mean of their own.",
         {"z.mean(axis=(0, 2, 3))": "z.mean()"},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -158,7 +158,7 @@ RARER = [
         "deviations averaged",
         "This is the mean of each image's own deviation. Take one deviation over all the images together.",
         {"z.std(axis=(0, 2, 3))": "z.std(axis=(2, 3)).mean(0)"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "variance over M - 1",
@@ -171,5 +171,41 @@ RARER = [
         f"It is the deviation of each filter's outputs on this batch that must become {spread}.",
         lambda x, w: (spread * w / w.std((1, 2, 3), keepdims=True), ...),
         credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "variance for deviation",
+        "The variance is the square of the number to divide by, in the weights and in the bias.",
+        lambda x, w: standardised(x, w, power=2),
+        credit=MOST,
+    ),
+    Mistake(
+        "one scale for all",
+        "The whole layer has been scaled by one number. Each filter needs its own.",
+        lambda x, w: standardised(x, w, axis=None),
+        credit=HALF,
+    ),
+    *(
+        Mistake(
+            "one scale for all",
+            "The whole layer has been measured at once. Each filter needs its own mean and deviation.",
+            {"axis=(0, 2, 3)": "", "[:, None, None, None]": "", "-mean": bias},
+            credit=SOME,
+        )
+        for bias in ["-mean", "np.full(len(weight), -mean)"]
+    ),
+    Mistake(
+        "mean for bias",
+        "The bias has to cancel the mean, and scaling a filter changes that mean too.",
+        lambda x, w: (..., -standardised(x, w, power=0).bias),
+        credit=HALF,
+    ),
+    *(
+        Mistake(
+            "bias with extra axes",
+            "The numbers are right, but a bias has the shape (K,).",
+            lambda x, w, shape=shape: (..., standardised(x, w).bias.reshape(shape)),
+            credit=DETAIL,
+        )
+        for shape in [(1, -1, 1, 1), (-1, 1, 1, 1)]
     ),
 ]

@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 
 POINTS = 2
 DIFFICULTY = 2
@@ -105,7 +105,7 @@ MISTAKES = [
         "fails when it never stops",
         "It is right unless the list runs out first. The last epoch is then the list's.",
         only_when=lambda errors, patience: np.subtract(*stopped(errors, patience)) < patience,
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "one past the last epoch",
@@ -117,7 +117,7 @@ MISTAKES = [
         "wait never reset",
         "This counts every epoch that failed to gain. Only those in a row count, so a new best starts the wait again.",
         never_reset,
-        credit=HALF,
+        credit=MOST,
     ),
 ]
 
@@ -173,23 +173,30 @@ RARER = [
         "error for epoch",
         "The second result is the number of the best epoch, and not its error.",
         {"return epoch, best": "return epoch, errors[best]"},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "largest error taken as best",
         "These are errors, so lower is better.",
         {"error < errors": "error > errors"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "never stops",
         "The run goes on to the end of the list, although its patience has run out.",
         {"break": "pass"},
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one past the last epoch",
         "The last epoch that is run is the one at which patience runs out, and not the next.",
         {"return epoch,": "return epoch + 1,"},
         credit=SLIP,
+    ),
+    Mistake(
+        "a tie taken for a gain, and waits one too long",
+        "An equal error is no improvement. And with a patience of 1, the first such epoch is the last.",
+        lambda errors, patience: stopped(errors, patience + 1, slack=1e-9),
+        credit=HALF,
     ),
 ]

@@ -17,6 +17,7 @@ Give each run the word for its fault:
 """
 
 from cnnlab.checks import Mistake
+from cnnlab.checks.credit import DETAIL
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -105,6 +106,14 @@ SIGNS = {
     "scale": "Pixels that are too large make the very first loss huge.",
     "zeros": "With zero weights, the first loss is the same for every seed, and nothing can be learned.",
 }
+OTHER_WORDS = {
+    "labels": ["label", "wrong labels"],
+    "leak": ["leakage", "leaks"],
+    "overfitting": ["overfit", "over-fitting"],
+    "rate": ["learning rate", "lr"],
+    "scale": ["scaling"],
+    "zeros": ["zero", "zeroes"],
+}
 RARER = [
     *(
         Mistake(
@@ -117,5 +126,15 @@ RARER = [
             },
         )
         for fault, signs in SIGNS.items()
+    ),
+    *(
+        Mistake(
+            "another word for the fault",
+            "That is the fault. Use the word from the list.",
+            {letter[fault]: word},
+            credit=DETAIL,
+        )
+        for fault, words in OTHER_WORDS.items()
+        for word in words
     ),
 ]

@@ -20,7 +20,7 @@ from functools import cache
 
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.data.bundled import load_mnist
 
 POINTS = 3
@@ -44,7 +44,9 @@ HINTS = [
 # of the recipe: digits to train on, and the accuracy to reach
 DIGITS = 2000
 TARGET = 0.90
-NEARLY = 0.85
+SMALLEST_BATCH = 8
+# The credit for a miss, by the accuracy that it reaches.
+NEAR_MISSES = {0.88: SLIP, 0.85: MOST, 0.8: HALF, 0.7: SOME, 0.5: MISUNDERSTANDING}
 
 
 @cache
@@ -65,22 +67,25 @@ def accuracy_after(lr, momentum, batch_size):
 
 def judge(answer, rng):
     lr, momentum, size = map(float, as_fields(answer, lr=(), momentum=(), batch_size=()))
-    if lr <= 0 or not 0 <= momentum < 1 or size % 1 or not 8 <= size <= DIGITS:
+    if lr <= 0 or not 0 <= momentum < 1 or size % 1 or not 1 <= size <= DIGITS:
         raise Wrong(
             "a setting out of range",
             "lr should be above 0, momentum at least 0 and below 1, and batch_size a whole "
-            f"number from 8 to {DIGITS}.",
+            f"number from {SMALLEST_BATCH} to {DIGITS}.",
         )
     try:
-        accuracy = accuracy_after(lr, momentum, int(size))
+        accuracy = accuracy_after(lr, momentum, max(int(size), SMALLEST_BATCH))
     except FloatingPointError:
         raise Wrong("steps too large", "The loss overflowed. Try a far smaller lr.") from None
+    credit = max((share for least, share in NEAR_MISSES.items() if accuracy >= least), default=0)
+    if size < SMALLEST_BATCH:
+        message = f"batch_size should be at least {SMALLEST_BATCH}."
+        raise Wrong("a setting out of range", message, credit=SOME * credit)
     steps = -(-DIGITS // int(size))
     stride = lr / (1 - momentum)
     report = f"After {steps} steps it reads {accuracy:.1%} of the validation digits."
     if accuracy >= TARGET:
         return report
-    credit = HALF if accuracy >= NEARLY else 0
     if steps < 50:
         report += " The same digits could be made to give more steps."
         if 0.01 <= stride <= 1:

@@ -14,13 +14,15 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 4
 DIFFICULTY = 2
 FORBIDDEN = ["cnnlab.fit"]
 TARGET = 0.8
+NEARLY = 0.7
+ABOVE_CHANCE = 0.3
 shared = borrow("_shared")
 
 
@@ -84,9 +86,8 @@ HINTS = [
 ]
 
 
-def accuracy_after(loop, images, labels):
-    """Return the validation accuracy of the network that a loop trains, or 0 if it blows up."""
-    parameters = loop(images, labels)
+def accuracy_of(parameters):
+    """Return the validation accuracy of a trained network, or 0 if it has blown up."""
     if shared.has_blown_up(parameters):
         return 0
     model = shared.with_parameters(cnnlab.modern_lenet(), parameters)
@@ -100,19 +101,38 @@ def accuracy_after(loop, images, labels):
 def would_pass(loop, images, labels):
     """Return whether a loop passes on data from which one of the two traps has been removed."""
     try:
-        return accuracy_after(loop, images, labels) >= TARGET
+        return accuracy_of(loop(images, labels)) >= TARGET
     except Wrong:  # it need not accept such data
         return False
+
+
+def saw_scaled_pixels(parameters):
+    """Return whether a network was trained on pixels of about 1, and not of about 255.
+
+    In the first layer, a weight's gradient is the bias's times a pixel. So the distances that
+    the two have moved give the size of the pixels, whatever the learning rate was.
+    """
+    start = cnnlab.modern_lenet(seed=0).parameters
+    weights_moved = np.abs(parameters["conv1.weight"] - start["conv1.weight"]).mean()
+    biases_moved = np.abs(parameters["conv1.bias"] - start["conv1.bias"]).mean()
+    return weights_moved < 10 * biases_moved
 
 
 def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of images and labels.")
     images, labels = friends_digits()
-    accuracy = accuracy_after(answer, images, labels)
+    parameters = answer(images, labels)
+    accuracy = accuracy_of(parameters)
     report = f"Your network reads {accuracy:.0%} of the validation digits."
     if accuracy >= TARGET:
         return f"{report} Both faults are mended."
+    if accuracy >= NEARLY:
+        raise Wrong(
+            "just short",
+            f"{report} It is learning. Check the first loss, the rate and the number of steps.",
+            credit=SLIP,
+        )
     if accuracy == 0:
         report = "Your network's numbers have overflowed."
     order = np.random.default_rng(1).permutation(len(images))
@@ -128,8 +148,17 @@ def judge(answer, rng):
             f"{report} One fault is mended. For the other, look at the very first loss.",
             credit=HALF,
         )
-    raise Wrong(
-        "does not learn",
-        f"{report} Check the first loss, and then read the loss curve. If it stays near 2.3, "
-        "has each image kept its own label?",
-    )
+    if accuracy >= ABOVE_CHANCE:
+        raise Wrong(
+            "learns slowly",
+            f"{report} Check the first loss, and go back to the friend's optimiser.",
+            credit=HALF,
+        )
+    if accuracy > 0 and saw_scaled_pixels(parameters):
+        raise Wrong(
+            "scaled, but does not learn",
+            f"{report} One fault is mended. Look at what each minibatch holds: has each image "
+            "kept its own label?",
+            credit=HALF,
+        )
+    raise Wrong("does not learn", f"{report} Check the first loss, and then read the loss curve.")

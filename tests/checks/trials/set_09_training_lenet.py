@@ -126,10 +126,19 @@ def try_mended_loop(script):
     friends_loop = script["friends_loop"]
     dealt = np.arange(3000).reshape(30, 100).T.ravel()  # every hundredth image makes a minibatch
 
+    def dimmed_by(divisor):
+        return lambda images, labels: friends_loop(images[dealt] / divisor, labels[dealt])
+
     right = [lambda images, labels: friends_loop(images[dealt] / 255, labels[dealt])]
     wrong = [
         (friends_loop, "does not learn"),
         (lambda images, labels: friends_loop(images / 255, labels), "minibatches of one class"),
         (lambda images, labels: friends_loop(images[dealt], labels[dealt]), "pixels not scaled"),
+        (
+            lambda images, labels: friends_loop(images[dealt] / 255, labels),
+            "scaled, but does not learn",
+        ),
+        (dimmed_by(3000), "just short"),
+        (dimmed_by(10_000), "learns slowly"),
     ]
     return right, wrong
