@@ -10,7 +10,7 @@
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import MISUNDERSTANDING, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -49,7 +49,7 @@ MISTAKES = [
         "keepdims ignored",
         "With keepdims=True, the result has as many axes as x has.",
         {"c": (c, h, w)},
-        credit=HALF,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -57,7 +57,7 @@ RARER = [
         "axis kept without keepdims",
         "Without keepdims=True, an axis that is named disappears.",
         {"a": (n, 1, h, w), "b": (n, c, 1, 1)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(

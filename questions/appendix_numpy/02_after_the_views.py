@@ -13,7 +13,7 @@ b = b * 2
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -47,17 +47,19 @@ MISTAKES = [
         "stop included",
         "A slice ends just before its stop.",
         changed([0, first, first, first, 0]),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "copy taken for a view",
         "After .copy(), an array has numbers of its own.",
         changed([0, first, first, second, second]),
+        credit=HALF,
     ),
     Mistake(
         "new array taken for a view",
         "b * 2 is a new array. Giving it the name b does not write to a.",
         changed([0, first, first, 0, 0], [1, 2, 2, 1, 1]),
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -66,7 +68,7 @@ RARER = [
             "counted from 1",
             "The first entry is entry 0, so a[1:3] starts at the second.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [changed([first, first, 0, 0, 0]), changed([first, first, first, 0, 0])]
     ),
@@ -77,15 +79,24 @@ RARER = [
         "two arrays taken for views",
         "After .copy(), c has numbers of its own. And b * 2 is a new array.",
         changed([0, first, first, second, second], [1, 2, 2, 1, 1]),
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "view and copy exchanged",
         "A slice is a view, so writing to it writes to a. After .copy(), an array has numbers of its own.",
         changed([0, 0, 0, second, second]),
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "b for a",
         "That is what b holds. The question asks for a.",
         [2 * value for value in ANSWER[1:3]],
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "stop included, and new array taken for a view",
+        "A slice ends just before its stop. And b * 2 is a new array.",
+        changed([0, first, first, first, 0], [1, 2, 2, 2, 1]),
+        credit=MISUNDERSTANDING,
     ),
 ]

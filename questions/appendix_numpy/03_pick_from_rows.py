@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 
 POINTS = 1
 DIFFICULTY = 1
@@ -77,7 +77,7 @@ RARER = [
         "rows counted by the width",
         "There is one row number for each row, so use the table's height.",
         {"len(table)": "table.shape[1]"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "columns counted from 1",

@@ -7,7 +7,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -57,7 +57,7 @@ def lined_up(other):
         f"factors lined up with the {AXES[other]}",
         f"Shapes line up on the right, so a shape of {shape} meets the axis for the {AXES[other]}.",
         lambda batch, factors: batch * factors.reshape(-1, *[1] * (3 - other)),
-        credit=MISUNDERSTANDING,
+        credit=MISUNDERSTANDING if other == 3 else HALF,
     )
 
 
@@ -69,6 +69,7 @@ RARER = [
         "factors added",
         f"Each {thing} is multiplied by its factor.",
         lambda batch, factors: batch + factors.reshape(-1, *[1] * later),
+        credit=HALF,
     ),
     *(
         Mistake(
@@ -80,5 +81,11 @@ RARER = [
             lambda batch, factors: batch @ factors,
             lambda batch, factors: np.einsum(batch, range(4), factors, [axis]),
         ]
+    ),
+    Mistake(
+        "fails unless there are three factors",
+        f"It is right for three factors, but there is one for each {thing}, however many that is.",
+        only_when=lambda batch, factors: len(factors) != 3,
+        credit=SLIP,
     ),
 ]

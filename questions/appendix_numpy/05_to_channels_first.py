@@ -7,7 +7,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -53,13 +53,13 @@ MISTAKES = [
         "two axes exchanged",
         "Exchanging two axes moves both of them, and here more than two have to move.",
         lambda x: x.swapaxes("NCHW".index(stored[-1]), 3),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "destinations listed",
         "This would undo the change that is wanted. transpose does not ask where each axis goes. It asks which old axis comes in each place.",
         lambda x: x.transpose(np.argsort(order)),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -73,7 +73,7 @@ RARER = [
         "channels before the images",
         "The images belong on the first axis, and the channels come second.",
         lambda x: x.transpose(order).swapaxes(0, 1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake("nothing moved", f"The {last} are still on the last axis.", lambda x: x),
 ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -44,13 +44,13 @@ MISTAKES = [
         "pair read as (before, after)",
         "np.pad(x, (a, b)) puts a zeros before and b zeros after, on every axis.",
         lambda x, rows, columns: np.pad(x, (rows, columns)),
-        credit=SLIP,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "each pair is (rows, columns)",
         "Each pair belongs to one axis, and says how much goes before it and after it.",
         lambda x, rows, columns: np.pad(x, ((0, 0), (rows, columns), (rows, columns))),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "padding on one side",
@@ -79,7 +79,7 @@ RARER = [
         "pairs on the wrong axes",
         "The channels come first, so the first pair is theirs, and should be (0, 0).",
         {"(0, 0), (rows, rows), (columns, columns)": "(rows, rows), (columns, columns), (0, 0)"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one size for both axes",
@@ -92,7 +92,7 @@ RARER = [
             "border that is not zeros",
             "The border holds copies of the image's own pixels. It should hold zeros.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [{"columns)))": "columns)), 'edge')"}, {"columns)))": "columns)), 'reflect')"}]
     ),
@@ -106,3 +106,4 @@ RARER = [
         credit=DETAIL,
     ),
 ]
+CREDITS = {"every axis padded": SOME}

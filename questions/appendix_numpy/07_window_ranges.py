@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -65,13 +65,13 @@ MISTAKES = [
         "loop over the image",
         "The output is as large as the image, so the last windows hang over the edge.",
         lambda x: ranges(np.pad(x, ((0, fh - 1), (0, fw - 1)), "edge")),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "smallest not subtracted",
         "These are the windows' largest values. Subtract each window's smallest.",
         lambda x: windows(x).max(axis=(2, 3)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "every result is 0",
@@ -92,7 +92,7 @@ RARER = [
         "window too large",
         f"A slice ends just before its stop, so i : i + {fh} already holds {shared.word(fh)} rows.",
         {": i +": ": 1 + i +", ": j +": ": 1 + j +"},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     common.missing_one({"] - ": "] - 1 - "}),
     Mistake(
@@ -103,7 +103,10 @@ RARER = [
     ),
     *(
         Mistake(
-            "whole image measured", "The largest and the smallest are those of each window.", like
+            "whole image measured",
+            "The largest and the smallest are those of each window.",
+            like,
+            credit=SOME,
         )
         for like in [
             {"window.max() - window.min()": "image.max() - image.min()"},

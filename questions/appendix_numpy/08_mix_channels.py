@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -55,24 +55,25 @@ MISTAKES = [
         "axes of w exchanged",
         "The first axis of w is the output's channel, and the second is the input's.",
         lambda w, x: np.einsum(f"ck,{letters}->kij", w, x),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "wrong letter summed",
         "This sums over the output's channels. The letter under the formula's Σ is the one to drop.",
         lambda w, x: np.einsum(f"kc,{letters}->cij", w, x),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "two letters for one axis",
         "The channels of w and of x have been summed apart. Axes are paired only if they have the same letter.",
         lambda w, x: np.einsum(f"kc,{letters.replace('c', 'd')}->kij", w, x),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "nothing summed",
         "The result still has an axis for c. A letter is summed over only if it is left out after the arrow.",
         lambda w, x: np.einsum(f"kc,{letters}->kcij", w, x),
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -81,7 +82,7 @@ RARER = [
             "letters in another order",
             "The letters after the arrow give the result's axes, in order: k, i, j. With no arrow, NumPy sorts them alphabetically.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [{"->kij": ""}, {"->kij": "->kji"}]
     ),
@@ -90,6 +91,7 @@ RARER = [
             "too much summed",
             "Only c is summed over. The letters k, i and j all stay after the arrow.",
             like,
+            credit=SOME,
         )
         for like in [{"->kij": "->k"}, {"->kij": "->ij"}]
     ),
@@ -97,6 +99,6 @@ RARER = [
         "channels on the wrong axis",
         "The letters of x follow its axes. See where c stands in the formula.",
         {f"kc,{letters}": "kc,ijc" if letters == "cij" else "kc,cij"},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

@@ -5,7 +5,7 @@ and $v = <<v>>$.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -31,7 +31,7 @@ MISTAKES = [
         "constant factor dropped",
         "The variable that is held still does not vanish from a product. It stays as a factor.",
         {"slope for u": 2 * u + k, "slope for v": k},
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "constant term kept",
@@ -63,7 +63,7 @@ RARER = [
         "the two exchanged",
         "The two slopes are under each other's keys.",
         dict(zip(ANSWER, reversed(ANSWER.values()))),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "wrong variable kept",
@@ -97,6 +97,18 @@ RARER = [
         "coefficient dropped",
         "The number in front of the product stays in both slopes.",
         {"slope for u": 2 * u + v, "slope for v": u},
+        credit=HALF,
+    ),
+    Mistake(
+        "values of u and v exchanged",
+        "The derivatives are right, but u has been given the value of v, and v that of u.",
+        {"slope for u": 2 * v + k * u, "slope for v": k * v},
+        credit=MOST,
+    ),
+    Mistake(
+        "values not put in",
+        "That is the derivative. Now put in the values of u and v.",
+        {"slope for u": f"2u + {k}v", "slope for v": f"{k}u"},
         credit=HALF,
     ),
 ]
