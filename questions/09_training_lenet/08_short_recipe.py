@@ -80,7 +80,7 @@ def judge(answer, rng):
     credit = max((share for least, share in NEAR_MISSES.items() if accuracy >= least), default=0)
     if size < SMALLEST_BATCH:
         message = f"batch_size should be at least {SMALLEST_BATCH}."
-        raise Wrong("a setting out of range", message, credit=SOME * credit)
+        raise Wrong("a setting out of range", message, credit=HALF * credit)
     steps = -(-DIGITS // int(size))
     stride = lr / (1 - momentum)
     report = f"After {steps} steps it reads {accuracy:.1%} of the validation digits."

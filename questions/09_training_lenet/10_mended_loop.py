@@ -14,7 +14,7 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 4
@@ -159,6 +159,6 @@ def judge(answer, rng):
             "scaled, but does not learn",
             f"{report} One fault is mended. Look at what each minibatch holds: has each image "
             "kept its own label?",
-            credit=HALF,
+            credit=MOST,
         )
     raise Wrong("does not learn", f"{report} Check the first loss, and then read the loss curve.")
