@@ -7,7 +7,7 @@ Use pencil and paper, and give all the outputs as a list.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary, vary_each
 
 shared = borrow("_shared")
@@ -51,13 +51,13 @@ RARER = [
         "bias of the wrong sign",
         "The bias is added, with the sign that it has.",
         ANSWER - 2 * b,
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "flipped kernel and no bias",
         "This is np.convolve's result: the kernel is reversed, which a CNN does not do, and no bias is added.",
         slide(x, w[::-1]),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -68,5 +68,23 @@ RARER = [
         )
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
+    Mistake(
+        "bias added to the signal",
+        "The bias has been added to the samples, and so is multiplied by the weights. A neuron adds it once, after the sum.",
+        slide(x + b, w),
+        credit=HALF,
+    ),
+    Mistake(
+        "missing +1 and no bias",
+        "The last window is missing, and no bias is added.",
+        ANSWER[:-1] - b,
+        credit=SOME,
+    ),
 ]
-CREDITS = {"bias left out": HALF, "bias added per weight": HALF, "missing +1": HALF}
+CREDITS = {
+    "bias left out": MOST,
+    "bias added per weight": HALF,
+    "missing +1": MOST,
+    "padding added": HALF,
+    "windows do not overlap": SOME,
+}

@@ -12,7 +12,7 @@ Give it as a list of rows, in the form `[[1, 2], [3, 4]]`. Its size is part of t
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -50,7 +50,7 @@ MISTAKES = [
         "bias of the wrong sign",
         "The bias is added, with the sign that it has.",
         ANSWER - 2 * b,
-        credit=HALF,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -64,7 +64,7 @@ RARER = [
         "flipped kernel and no bias",
         "The kernel is reversed, which a CNN does not do, and no bias is added.",
         slide(x, np.flip(w)),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -75,5 +75,24 @@ RARER = [
         )
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
+    Mistake(
+        "windows apart and no bias",
+        "The window is moving by its own size, where it should move by 1, and no bias is added.",
+        ANSWER[::2, ::2] - b,
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "missing +1 and no bias",
+        "The last column of windows is missing, and no bias is added.",
+        ANSWER[:, :-1] - b,
+        credit=SOME,
+    ),
 ]
-CREDITS = {"bias left out": HALF, "bias added per weight": HALF, "missing +1": HALF}
+CREDITS = {
+    "bias left out": MOST,
+    "bias added per weight": HALF,
+    "missing +1": HALF,
+    "kernel transposed": HALF,
+    "padding added": HALF,
+    "windows do not overlap": SOME,
+}

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -73,6 +73,7 @@ def usual_cases(rng):
         height, width = rng.permutation([5, 6, 7, 8])[:2]
         kernel = reals(rng, *rng.permutation([2, 3, 4])[:2])
         yield reals(rng, 2, height, width), kernel, float(reals(rng))
+    yield reals(rng, 1, 3, 3), reals(rng, 2, 2), 1
 
 
 reference = axes.function(slid)
@@ -111,6 +112,13 @@ def looped(x, w, b, **slip):
     return shared.by_loops(x, w.shape, (1, 1), (0, 0), lambda v: (v * w).sum((1, 2)) + b, **slip)
 
 
+def unfinished(x, w, b):
+    maps = slid(x, w, b)
+    maps[:, -1] = 0
+    maps[:, :, -1] = 0
+    return maps
+
+
 RARER = [
     *axes.mistakes(shared.window_slips(looped, "oblong")),
     shared.images_mixed({"sum(axis=(1, 2))": "sum()"}),
@@ -125,7 +133,7 @@ RARER = [
         "matrix product for window sum",
         "@ and np.dot multiply rows by columns. A window is multiplied by the kernel entry by entry, with *.",
         {"windows * kernel": "windows @ kernel"},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -167,4 +175,34 @@ RARER = [
             {"windows * kernel": "windows * kernel.astype(images.dtype)"},
         ]
     ),
+    Mistake(
+        "last row and column not filled",
+        "The maps have the right size, but their last row and column are still 0. How far do the loops run?",
+        axes.function(unfinished),
+        credit=MOST,
+    ),
+    Mistake(
+        "flipped kernel and no bias",
+        "The kernel is reversed, which a CNN does not do, and no bias is added.",
+        axes.function(lambda x, w, b: slid(x, np.flip(w))),
+        credit=HALF,
+    ),
+    Mistake(
+        "images mixed and no bias",
+        "Every image has been given one total for all the images, and no bias is added.",
+        {"sum(axis=(1, 2)) + bias": "sum()"},
+        credit=SOME,
+    ),
+    Mistake(
+        "fails with a whole-number bias",
+        "It is right when the bias is a float. Does your output take its type from the bias, as np.full(shape, bias) does?",
+        only_when=lambda x, w, b: isinstance(b, int),
+        credit=DETAIL,
+    ),
 ]
+CREDITS = {
+    "flipped kernel": MOST,
+    "bias added to the kernel": MOST,
+    "images mixed": HALF,
+    "fails when height and width differ": MOST,
+}

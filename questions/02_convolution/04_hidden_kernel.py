@@ -13,7 +13,7 @@ Find them both. Give the kernel as a list of rows.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -49,13 +49,13 @@ MISTAKES = [
         "You have read the weights off in the order in which they appear in the map. "
         "As the window moves right, which way does the bright pixel move inside it?",
         {"kernel": np.flip(kernel)},
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "brightness ignored",
         "The bright pixel is not 1, so the map does not hold the weights themselves.",
         {"kernel": bright * kernel},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "map copied",
@@ -67,7 +67,7 @@ MISTAKES = [
         "bias left in",
         "Every number in the map includes the bias. Take it off first.",
         {"kernel": kernel + bias / bright},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -76,7 +76,6 @@ RARER = [
             "bias left in",
             "Every number in the map includes the bias. Take it off first.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [
             {"kernel": np.flip(kernel) + bias / bright},
@@ -89,7 +88,7 @@ RARER = [
             "divided before the bias came off",
             "The bias is not multiplied by the pixel. Take it off first, and then divide.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"kernel": kernel + bias / bright - bias}, {"bias": bias / bright}]
     ),
@@ -98,7 +97,7 @@ RARER = [
             "flipped one way only",
             "The weights appear turned by half a turn: both the rows and the columns are reversed.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"kernel": kernel[::-1]}, {"kernel": kernel[:, ::-1]}]
     ),
@@ -106,6 +105,11 @@ RARER = [
         "bias missed",
         "A window that misses the bright pixel outputs the bias alone, and those outputs are not 0.",
         {"bias": 0},
-        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "kernel of the wrong size",
+        "Find the kernel's size first, from the sizes of the image and of the map.",
+        {"kernel": np.pad(kernel, ((0, 1), (0, 0)))},
+        credit=HALF,
     ),
 ]

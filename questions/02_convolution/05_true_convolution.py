@@ -22,7 +22,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -108,17 +108,23 @@ def spoiling(x, w):
 
 
 RARER = [
-    Mistake(
-        "windows overwritten",
-        "Each window's products are written into the image, or into one copy of it, where the next window reads them as pixels. Multiply into a new array.",
-        spoiling,
-        credit=HALF,
+    *(
+        Mistake(
+            "windows overwritten",
+            "Each window's products are written into the image, or into one copy of it, where the next window reads them as pixels. Multiply into a new array.",
+            like,
+            credit=HALF,
+        )
+        for like in [spoiling, lambda x, w: spoiling(x.astype(float), w)]
     ),
-    Mistake(
-        "quarter turn",
-        "The kernel has been turned by a quarter turn. np.rot90 needs a 2 for half a turn.",
-        lambda x, w: slid(x, np.rot90(w)),
-        credit=HALF,
+    *(
+        Mistake(
+            "quarter turn",
+            "The kernel has been turned by a quarter turn. Half a turn reverses the rows and the columns, and np.rot90 needs a 2 for it.",
+            like,
+            credit=HALF,
+        )
+        for like in [lambda x, w: slid(x, np.rot90(w)), lambda x, w: slid(x, np.rot90(w, -1))]
     ),
     *(
         Mistake(
@@ -129,6 +135,5 @@ RARER = [
         )
         for like in [lambda x, w: np.flip(slid(x, w)), lambda x, w: slid(np.flip(x), w)]
     ),
-    common.missing_one(lambda x, w: textbook(x, w)[:-1, :-1], credit=HALF),
+    common.missing_one(lambda x, w: textbook(x, w)[:-1, :-1]),
 ]
-CREDITS = {"missing +1": SLIP}

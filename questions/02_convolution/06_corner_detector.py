@@ -14,7 +14,7 @@ Any kernel and bias that do the job will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -44,41 +44,58 @@ HINTS = [
 ]
 
 
+PATCHES = np.array(list(np.ndindex((2,) * 9))).reshape(-1, 3, 3)
+IS_CORNER = (PATCHES == CORNER).all(axis=(1, 2))
+
+
 def judge(answer, rng):
     kernel, bias = as_fields(answer, kernel=(3, 3), bias=())
-    patches = np.array(list(np.ndindex((2,) * 9))).reshape(-1, 3, 3)
-    z = (patches * kernel).sum(axis=(1, 2)) + bias
+    z = (PATCHES * kernel).sum(axis=(1, 2)) + bias
     z[np.abs(z) <= 1e-9 * np.abs(kernel).max()] = 0  # 0.1 + 0.1 + 0.1 - 0.3 is not quite 0
-    wanted = (patches == CORNER).all(axis=(1, 2))
-    if z[wanted] > z[~wanted].max() + 1e-9 and (z > 0).sum() != 1:
-        if z[wanted] <= 0:
-            message = f"The kernel is good, but on the corner z is {z[wanted][0]:g}: not above 0."
-            raise Wrong("bias too low", message, credit=SLIP)
-        message = f"The kernel is good, but with this bias {(z > 0).sum() - 1} other patches are above 0 too."
-        raise Wrong("bias too high", message, credit=SLIP)
-    if z[wanted] <= 0:
-        if (z > 0).sum() == 1 and (patches[z > 0] == np.flip(CORNER)).all():
-            raise Wrong(
-                "flipped kernel", "It finds the opposite corner. A CNN does not flip.", credit=HALF
-            )
-        raise Wrong(
-            "misses the corner", f"On the corner itself z is {z[wanted][0]:g}: not above 0."
-        )
-    alarms = patches[(z > 0) & ~wanted]
-    if len(alarms):
-        nearest = min(alarms, key=lambda patch: int((patch != CORNER).sum()))
-        extra = (nearest > CORNER).any()
-        raise Wrong(
-            "extra ink goes unpunished" if extra else "fires on part of the corner",
-            f"It fires on the corner, but also on {len(alarms)} of the other 511 patches. "
-            + (
-                "Ink in the wrong place must cost enough."
-                if extra
-                else "Every pixel of its ink must count."
-            ),
-            {"one false alarm": nearest, "your kernel": kernel},
-            credit=MISUNDERSTANDING
-            if len(alarms) < 32
-            else 0,  # then it does pick out the corner's ink
-        )
-    return "It fires on the corner, and on none of the other 511 patches."
+    on_corner = z[IS_CORNER].item()
+    alarms = PATCHES[(z > 0) & ~IS_CORNER]
+    if on_corner > 0 and not len(alarms):
+        return "It fires on the corner, and on none of the other 511 patches."
+    if on_corner > z[~IS_CORNER].max() + 1e-9:
+        raise wrong_bias(bias, on_corner, alarms)
+    if len(alarms) == 1 and on_corner <= 0 and (alarms == np.flip(CORNER)).all():
+        message = "It finds the opposite corner. A CNN does not flip."
+        raise Wrong("flipped kernel", message, credit=HALF)
+    if on_corner <= 0:
+        message = f"On the corner itself z is {on_corner:g}: not above 0."
+        raise Wrong("misses the corner", message, credit=credit_for_shape(kernel))
+    raise false_alarms(kernel, alarms)
+
+
+def wrong_bias(bias, on_corner, alarms):
+    """Return the rejection of a kernel that some other bias would make right."""
+    credit = SLIP if bias else HALF  # a bias of 0 is no attempt at a threshold
+    if on_corner <= 0:
+        message = f"The kernel is good, but on the corner z is {on_corner:g}: not above 0."
+        return Wrong("bias too low", message, credit=credit)
+    message = f"The kernel is good, but with this bias {len(alarms)} other patches are above 0 too."
+    return Wrong("bias too high", message, credit=credit)
+
+
+def false_alarms(kernel, alarms):
+    """Return the rejection of a kernel that no bias would make right."""
+    nearest = min(alarms, key=lambda patch: int((patch != CORNER).sum()))
+    pictures = {"one false alarm": nearest, "your kernel": kernel}
+    seen = f"It fires on the corner, but also on {len(alarms)} of the other 511 patches."
+    if len(alarms) < 8:
+        credit = HALF
+    elif len(alarms) < 32:  # as few as fire on the corner's ink, whatever lies beside it
+        credit = SOME
+    else:
+        credit = credit_for_shape(kernel)
+    if (nearest > CORNER).any():
+        message = f"{seen} Ink in the wrong place must cost enough."
+        return Wrong("extra ink goes unpunished", message, pictures, credit)
+    message = f"{seen} Every pixel of its ink must count."
+    return Wrong("fires on part of the corner", message, pictures, credit)
+
+
+def credit_for_shape(kernel):
+    """Return a little credit if the kernel's largest weights lie where the corner has ink."""
+    has_its_shape = kernel[CORNER == 1].min() > kernel[CORNER == 0].max()
+    return MISUNDERSTANDING if has_its_shape else 0

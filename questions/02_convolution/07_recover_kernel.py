@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -104,7 +104,7 @@ RARER = [
         "outputs in another order",
         "The windows and the outputs are listed in different orders, so each equation has the wrong right-hand side.",
         {"y.ravel()": "y.T.ravel()"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "windows flattened by columns",
@@ -116,12 +116,19 @@ RARER = [
         "kernel taken to be square",
         "The kernel's height and width may differ. Find each from its own axis.",
         {"x.shape[1] - y.shape[1]": "x.shape[0] - y.shape[0]"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "outputs in another order",
         "The windows are listed column by column, but the outputs row by row, so each equation has the wrong right-hand side.",
         {"i, j in np.ndindex(y.shape)": "j, i in np.ndindex(y.T.shape)"},
+        credit=MOST,
+    ),
+    Mistake(
+        "fails unless the kernel is 3×3",
+        "It is right for a 3×3 kernel. The shapes of x and y tell you the kernel's.",
+        only_when=lambda x, y: x.shape != (y.shape[0] + 2, y.shape[1] + 2),
         credit=HALF,
     ),
 ]
+CREDITS = {"flipped kernel": SLIP, "fails when height and width differ": MOST}

@@ -45,6 +45,7 @@ def try_feature_maps(script):
         (lambda x, w, b: maps()(x, w, b).round(2), "result rounded"),
         (lambda x, w, b: maps()(x, w, b) * (np.arange(len(x)) == 0)[:, None, None], "stops early"),
         (lambda x, w, b: [signal.convolve2d(p, w, "valid") + b for p in x], "flipped kernel"),
+        (lambda x, w, b: maps(dtype=type(b))(x, w, b), "fails with a whole-number bias"),
         (maps(extra=0), "missing +1"),
         (maps(swap=True), "fails when height and width differ"),
         (maps(dtype=int), "whole numbers only"),
