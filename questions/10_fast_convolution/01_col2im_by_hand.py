@@ -12,7 +12,7 @@ Find the gradient at the plane itself, as a list of rows.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary_each
 
 shared = borrow("_shared")
@@ -52,7 +52,7 @@ MISTAKES = [
         "copies averaged",
         "Raising a pixel raises all its copies, so their effects add. Nothing is divided.",
         laid(patches) / [1, 2, 2, 1],
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "patch read by columns",
@@ -79,3 +79,4 @@ RARER = [
         for like in [columns.reshape(2, 6), np.resize(columns, (2, 4))]
     ),
 ]
+CREDITS = {"= for +=": SOME}

@@ -8,7 +8,7 @@ included, does its weight matrix have? Give that number as `"dense"`.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -61,7 +61,12 @@ HINTS = [
     "The dense matrix has a row for each output number, and a column for each input.",
 ]
 
-FOLLOWS = {"bytes": lambda given: 4 * given["X_col"].prod()}
+# A wrong size costs its points once, in the first part that has it.
+FOLLOWS = {
+    "X_col": lambda given: (given["W_row"][1], count),
+    "bytes": lambda given: 4 * given["X_col"].prod(),
+    "dense": lambda given: k * given["X_col"][1] / n * inputs,
+}
 MISTAKES = [
     Mistake(
         "depth left out of the count",
@@ -73,30 +78,30 @@ MISTAKES = [
         "transposed",
         "In W_row a filter is a row, and in X_col a patch is a column.",
         {"W_row": (patch, k), "X_col": (count, patch)},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "one image",
         "Every image of the batch adds its own columns.",
         {"X_col": (patch, positions), "bytes": memory // n},
-        credit=HALF,
+        credit=SOME,
     ),
     common.stride_ignored(sized(height * width)),
     common.padding_ignored({key: unpadded[key] for key in ("X_col", "bytes")}),
     Mistake(
-        "numbers for bytes", "Each number takes four bytes.", {"bytes": memory // 4}, credit=HALF
+        "numbers for bytes", "Each number takes four bytes.", {"bytes": memory // 4}, credit=SOME
     ),
     Mistake(
         "padding taken as input",
         "The padding is always zero, so the dense layer needs no columns for it.",
         {"dense": k * positions * c * (height + 2 * p) * (width + 2 * p)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "one filter only",
         "The dense layer has a row for each output of each filter.",
         {"dense": dense // k},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "depth left out of the count",
@@ -108,7 +113,7 @@ MISTAKES = [
         "batch counted",
         "The same matrix serves every image of the batch.",
         {"dense": n * dense},
-        credit=HALF,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -134,7 +139,6 @@ RARER = [
             "zeros not counted",
             "That counts only the weights inside the windows. The dense matrix holds the zeros too.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"dense": k * positions * patch}, {"dense": k * patch}]
     ),
@@ -142,7 +146,7 @@ RARER = [
         "not flattened",
         "W_row and X_col are matrices, with two axes each.",
         {"W_row": (k, c, f, f), "X_col": (n, patch, positions)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "filters counted",
@@ -154,13 +158,31 @@ RARER = [
         "eight bytes a number",
         "Here a number takes four bytes.",
         {"bytes": 2 * memory},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "bits for bytes",
         "A number takes four bytes, and that is the unit asked for.",
         {"bytes": 8 * memory},
-        credit=SLIP,
+        credit=HALF,
+    ),
+    Mistake(
+        "shape for count",
+        "That is the dense matrix's shape. How many entries does it have?",
+        {"dense": (k * positions, inputs)},
+        credit=MOST,
+    ),
+    Mistake(
+        "channels and filters left out",
+        "The dense layer reads every channel, and has a row for each output of each filter.",
+        {"dense": positions * height * width},
+        credit=MISUNDERSTANDING,
     ),
 ]
-CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": HALF}
+CREDITS = {
+    "stride ignored": 0,
+    "missing +1": SOME,
+    "rounded up": SOME,
+    "missing floor": SOME,
+    "padding on one side": SOME,
+}

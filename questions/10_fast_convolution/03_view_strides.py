@@ -13,7 +13,7 @@ Without running this, give the strides of each array, in bytes, as a tuple.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -52,19 +52,28 @@ HINTS = [
     "A transpose reorders the strides, a step multiplies one, and an index removes one.",
 ]
 
+
+def strides_of_a(given):
+    """Return the learner's strides for a, or NaN if none could cross a plane, as in a shape."""
+    return given["a"] if given["a"].max() >= height * width else np.full(4, np.nan)
+
+
+FOLLOWS = {
+    "b": lambda given: strides_of_a(given)[list(order)],
+    "c": lambda given: strides_of_a(given)[1:] * [1, 2, -1],
+    "d": lambda given: strides_of_a(given)[[2, 3, 2, 3]] * [down, across, 1, 1],
+}
 MISTAKES = [
     Mistake(
         "numbers for bytes",
         "These steps count numbers. Strides count bytes.",
         {key: tuple(n // 4 for n in strides) for key, strides in ANSWER.items()},
-        credit=HALF,
     ),
     Mistake(
         "view taken for a copy",
         "These are the strides of a fresh array of that shape. A view moves no number, "
         "so its steps are steps through the memory of a.",
         {key: views[key].copy().strides for key in "bcd"},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "direction lost",
@@ -76,7 +85,7 @@ MISTAKES = [
         "steps taken inside the window",
         "The slice skips windows. Inside one, the pixels are still neighbours.",
         {"d": 2 * (down * row, across * 4)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -84,7 +93,7 @@ RARER = [
         "eight bytes a number",
         "These are the strides for float64. A float32 takes four bytes.",
         {key: tuple(2 * n for n in strides) for key, strides in ANSWER.items()},
-        credit=SLIP,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "shape for strides",
@@ -95,13 +104,12 @@ RARER = [
         "strides not reordered",
         "A transpose reorders the strides, just as it does the shape.",
         {"b": ANSWER["a"]},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "reordered the wrong way",
         "transpose lists, for each new place, the old axis that goes there.",
         {"b": a.transpose(np.argsort(order)).strides},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "indexed axis kept",
@@ -114,7 +122,7 @@ RARER = [
             "step ignored",
             "A slice with a step multiplies that axis's stride by the step.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"c": (plane, row, -4), "d": windows.strides}, {"c": (plane, row, 4)}]
     ),
@@ -122,20 +130,20 @@ RARER = [
         "step divides",
         "Skipping entries makes the stride longer, and not shorter.",
         {"c": (plane, row // 2, -4)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "window's axes left out",
         "The view has two axes for the windows' places, and two more inside a window.",
         {"d": ANSWER["d"][:2]},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "steps on the wrong axes",
             "The slice acts on the first two axes, which run from window to window.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"d": (row, 4, down * row, across * 4)},
@@ -146,14 +154,13 @@ RARER = [
         "window taken for a copy",
         "Inside a window, the next row is still a whole row of a further on.",
         {"d": (down * row, across * 4, 12, 4)},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "first axis fastest",
             "In NumPy it is the last axis that steps by one number.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"a": np.asfortranarray(a).strides}, {"a": a.strides[::-1]}]
     ),
@@ -161,6 +168,21 @@ RARER = [
         "own length included",
         "An axis's stride is the size of all that follows it, without its own length.",
         {"a": (2 * image, image, plane, row)},
+        credit=MISUNDERSTANDING,
+    ),
+    *(
+        Mistake(
+            "direction lost, and the wrong unit",
+            "The last axis runs backwards through memory. And strides count bytes, of which a float32 takes four.",
+            {"c": (height * width * size, 2 * width * size, size)},
+            credit=HALF,
+        )
+        for size in (1, 8)
+    ),
+    Mistake(
+        "indexed axis kept, and direction lost",
+        "A single index removes its axis. And the last axis runs backwards through memory.",
+        {"c": (image, plane, 2 * row, 4)},
         credit=MISUNDERSTANDING,
     ),
 ]

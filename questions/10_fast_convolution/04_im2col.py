@@ -10,12 +10,14 @@ out as the chapter first did:
 It can be done with no loop. `sliding_window_view` has been imported for you.<<axes.note>>
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -94,26 +96,26 @@ MISTAKES = axes.mistakes(
             "The right numbers are all there, in the wrong places. A reshape keeps their "
             "order, so first transpose the axes of a patch to the front.",
             lambda x, f, s, p: unrolled(x, f, s, p, "ncijab"),
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         ),
         Mistake(
             "reshaped, not transposed",
             "One patch after another has been poured into the rows. A reshape keeps the order "
             "of the numbers: make a row of each patch, and then transpose.",
             lambda x, f, s, p: unrolled(x, f, s, p, "nijcab"),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "channels interleaved",
             "A column should list all of channel 0's window, and then all of channel 1's.",
             lambda x, f, s, p: unrolled(x, f, s, p, "abcnij"),
-            credit=SLIP,
+            credit=MOST,
         ),
         Mistake(
             "images interleaved",
             "The columns are right, but out of order. All of image 0's come first.",
             lambda x, f, s, p: unrolled(x, f, s, p, "cabijn"),
-            credit=SLIP,
+            credit=MOST,
         ),
         shared.strided(only_when=lambda x, f, s, p: max(s) > 1),
         common.padding_ignored(lambda x, f, s, p: unrolled(x, f, s, 0)),
@@ -122,10 +124,20 @@ MISTAKES = axes.mistakes(
             "fails with padding",
             "It is right without padding. Zeros go on both sides of the last two axes, and the windows are counted on the padded input.",
             only_when=lambda x, f, s, p: p > 0,
-            credit=HALF,
+            credit=MOST,
         ),
     ]
 )
+
+
+def looped(x, window, stride, padding, **slip):
+    def patches(windows):
+        return windows.reshape(len(x), -1).T
+
+    columns = shared.by_loops(x, window, stride, [padding] * 2, patches, **slip)
+    return columns.reshape(len(columns), -1)
+
+
 RARER = axes.mistakes(
     [
         common.stride_ignored(lambda x, f, s, p: unrolled(x, f, (1, 1), p)),
@@ -175,7 +187,7 @@ RARER = axes.mistakes(
             "patch read by columns",
             "A column lists each channel of its patch row by row.",
             lambda *case: unrolled(*case, "cbanij"),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "positions in column order",
@@ -188,7 +200,7 @@ RARER = axes.mistakes(
                 "reshaped, not reordered",
                 "The right numbers are all there, in the wrong places. Before the reshape, the channels and the two axes of a window must lie together.",
                 like,
-                credit=MISUNDERSTANDING,
+                credit=HALF,
             )
             for like in [
                 lambda *case: unrolled(*case, "ncijab").reshape(unrolled(*case).T.shape).T,
@@ -196,6 +208,29 @@ RARER = axes.mistakes(
                 lambda *case: unrolled(*case, "ncabij"),
             ]
         ),
+        Mistake(
+            "stride and padding ignored",
+            "This is the chapter's version. Neither the stride nor the padding has any effect.",
+            lambda x, f, s, p: unrolled(x, f, (1, 1), 0),
+            credit=SOME,
+        ),
+        shared.size_before_padding(partial(looped, size=lambda n, f, s, p: shared.size(n, f, s))),
+        common.stride_ignored(partial(looped, span=lambda i, f, s: slice(i, i + f))),
+        common.one_sided_padding(partial(looped, size=lambda n, f, s, p: shared.size(n + p, f, s))),
+        shared.plus_one_inside(
+            partial(looped, size=lambda n, f, s, p: shared.size(n, f, 1, p) // s)
+        ),
+        Mistake(
+            "patches as rows, and padding ignored",
+            "Your patches are rows, where they have to be columns, and the padding has no effect.",
+            lambda x, f, s, p: unrolled(x, f, s, 0).T,
+            credit=HALF,
+        ),
     ]
 )
-CREDITS = {"padding ignored": HALF, "stride ignored": HALF}
+CREDITS = {
+    "padding ignored": MOST,
+    "padding on one side": SLIP,
+    "stride ignored": MOST,
+    "fails with a stride": MOST,
+}

@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MOST, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import conv2d
 
@@ -106,7 +106,7 @@ MISTAKES = shared.translated(
             "Your matrix has columns for the padding, but it will be given x alone. A weight "
             "that lies on the padding meets a zero, and can be left out.",
             lambda w, shape, s, p: as_matrix(w, (shape[0] + 2 * p, shape[1] + 2 * p), s, 0),
-            credit=HALF,
+            credit=MOST,
         ),
         shared.strided(only_when=lambda w, shape, s, p: s > 1),
         Mistake(
@@ -114,7 +114,7 @@ MISTAKES = shared.translated(
             "It is right without padding. A weight that lies on the padding belongs in no "
             "column: beware of a negative index, which counts from the far end.",
             only_when=lambda w, shape, s, p: p > 0,
-            credit=HALF,
+            credit=MOST,
         ),
         shared.oblong(only_when=lambda w, shape, s, p: shape[0] != shape[1]),
     ],
@@ -151,7 +151,7 @@ RARER = shared.translated(
             "padding not taken off",
             "x comes without its padding, so a window starts `padding` pixels before i * stride.",
             lambda w, shape, s, p: by_entries(w, shape, s, p, corner=lambda i: i * s),
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
@@ -180,20 +180,20 @@ RARER = shared.translated(
             lambda w, shape, s, p: by_entries(
                 w, shape, s, p, inside=lambda r, c: 0 <= r * shape[1] + c < shape[0] * shape[1]
             ),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "weights on the padding kept",
             "A weight that lies on the padding belongs in no column. Test its row and its column, and leave it out.",
             lambda w, shape, s, p: by_entries(w, shape, s, p, inside=lambda r, c: True),
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
                 "row length wrong",
                 "A step down a flattened plane skips one whole row. Is a row as long as the height, or as the width?",
                 like,
-                credit=MOST,
+                credit=SLIP,
             )
             for like in [
                 lambda w, shape, s, p: by_entries(w, shape, s, p, lambda r, c: r * shape[0] + c),
@@ -214,7 +214,19 @@ RARER = shared.translated(
             ],
         ),
         common.missing_one({" + 1, stride": ", stride"}),
+        Mistake(
+            "stride and padding ignored",
+            "This is the matrix for stride 1 and no padding. Neither setting has any effect.",
+            lambda w, shape, s, p: as_matrix(w, shape, 1, 0),
+            credit=SOME,
+        ),
     ],
     dilating,
 )
-CREDITS = {"stride ignored": HALF, "padding ignored": HALF}
+CREDITS = {
+    "flipped kernel": MOST,
+    "stride ignored": MOST,
+    "padding ignored": HALF,
+    "fails with a stride": MOST,
+    "fails when height and width differ": MOST,
+}

@@ -125,7 +125,8 @@ def try_split_kernel(script):
         (lambda w: (w[:, 0], w[0] / w[0, 0]), "built on a zero"),
         (lambda w: (w.sum(1), w.sum(0) / w.sum()), "built on a zero"),
         (lambda w: by_svd(w)[::-1], "row before column"),
-        (lambda w: by_svd(np.abs(w)), None),
+        (lambda w: (by_svd(w)[0], np.linalg.svd(w)[2][:, 0]), "one factor wrong"),
+        (lambda w: (np.ones(len(w)), np.ones(w.shape[1])), None),
         (lambda w: w, None),
     ]
     return right, wrong
@@ -141,6 +142,7 @@ def try_three_products(script):
         (USUAL | {"z": [[1, 1, 0, 0], [0, 0, 1, 1]]}, "too many products"),
         (SHARED | {"z": [[1, 1, 0], [1, 0, 1]]}, "terms do not cancel"),
         ({**SHARED, "w": np.fliplr(SHARED["w"]), "z": [[-1, 1, 0], [1, 0, 1]]}, "flipped kernel"),
+        (SHARED | {"z": [[-1, 1], [1, 0], [0, 1]]}, "rows and columns swapped"),
         (SHARED | {"z": [[1, 1], [1, 1]]}, None),
     ]
     return right, wrong
