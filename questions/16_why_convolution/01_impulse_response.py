@@ -8,7 +8,7 @@ list of five numbers.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -40,24 +40,25 @@ MISTAKES = [
         "moved the wrong way",
         "When the impulse moves to the right, so does its response.",
         output(response, -1).tolist(),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "response taken for the kernel",
         "You slid the response over the input as if it were the kernel. The two are mirror images.",
         output(np.array([a, c, 0, 0, b])).tolist(),
+        credit=SOME,
     ),
     Mistake(
         "ring not joined",
         "What moves past the right end comes back in at the left.",
         np.convolve([0, p, 0, 0, q], response)[:5].tolist(),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "heights ignored",
         "The layer is linear, so an impulse that is twice as high gives twice the response.",
         (np.roll(response, 1) + np.roll(response, 4)).tolist(),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -66,7 +67,7 @@ RARER = [
             "one impulse only",
             "The input holds two impulses, and their responses add.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [p * np.roll(response, 1), q * np.roll(response, 4)]
     ),
@@ -83,14 +84,14 @@ RARER = [
         "moved one place too far",
         "Places are counted from 0, where the first impulse is.",
         np.roll(ANSWER, 1),
-        credit=SLIP,
+        credit=HALF,
     ),
     *(
         Mistake(
             "moved one place too few",
             "The impulses are one and four places from the first.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [np.roll(ANSWER, -1), p * np.roll(response, 1) + q * np.roll(response, 3)]
     ),
@@ -98,7 +99,7 @@ RARER = [
         "heights exchanged",
         "Each response is scaled by the height of its own impulse.",
         q * np.roll(response, 1) + p * np.roll(response, 4),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "multiplied entry by entry",
@@ -109,11 +110,12 @@ RARER = [
         "ring not joined",
         "What moves past the right end comes back in at the left.",
         np.convolve([0, p, 0, 0, q], response),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "response taken for the kernel",
         "You slid the response over the input as if it were the kernel. The two are mirror images.",
         [np.roll([0, p, 0, 0, q], -i) @ response for i in range(5)],
+        credit=SOME,
     ),
 ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -54,13 +54,13 @@ MISTAKES = [
         "matrix transposed",
         "This is the transpose of A. Either rows and columns have changed places, or the index is i - m where it should be i + m.",
         lambda w, n: circulant(w, n).T,
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "ring not joined",
         "A weight that passes the last column wraps round.",
         not_joined,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     shared.overwritten(replaced),
 ]
@@ -77,7 +77,7 @@ RARER = [
             "kernel centred",
             "Output i starts at input i. The kernel is not centred on it.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"(i + m)": "(i + m - len(w) // 2)"},
@@ -89,7 +89,7 @@ RARER = [
             "long kernel cut short",
             "A kernel longer than the ring goes round again, and its weights add.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             lambda w, n: circulant(w[:n], n),
@@ -100,7 +100,7 @@ RARER = [
         "ring not joined",
         "An index that passes the last column wraps round.",
         {" % n": ""},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "ring of the wrong length",
@@ -114,4 +114,20 @@ RARER = [
         {"(n, n))": "(n, n), int)"},
         credit=SLIP,
     ),
+    *(
+        Mistake(
+            "wrong column, and = for +=",
+            "Weight m of output i multiplies input i + m. And where a long kernel meets an input twice, its weights add.",
+            {"(i + m)": column, "+=": "="},
+            credit=HALF,
+        )
+        for column in ["(i - m)", "(m - i)", "(i + m - len(w) // 2)"]
+    ),
+    Mistake(
+        "fails with a long kernel",
+        "It is right while the kernel fits on the ring. A longer one goes round again, and its weights add.",
+        only_when=lambda w, n: len(w) > n,
+        credit=MOST,
+    ),
 ]
+CREDITS = {"= for +=": SLIP}

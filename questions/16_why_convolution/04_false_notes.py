@@ -6,7 +6,7 @@ the `limit`: the frequency in Hz below which every note keeps its pitch.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import MISUNDERSTANDING, MOST
 from cnnlab.checks.form import require, vary
 
 POINTS = 2
@@ -38,7 +38,6 @@ MISTAKES = [
         "No note above half the new sampling rate can be heard. Use the nearest whole number of "
         "cycles, which may be the one above.",
         {"low": low},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one sample a cycle",
@@ -50,7 +49,6 @@ MISTAKES = [
         "the old limit",
         "That was the limit before the stride.",
         {"limit": 6000},
-        credit=MISUNDERSTANDING,
     ),
 ]
 if low - rate // 2 not in (heard(low), low):
@@ -59,7 +57,6 @@ if low - rate // 2 not in (heard(low), low):
             "limit subtracted",
             "That is how far the note lies above the limit. It is heard that far below the limit, as in a mirror.",
             {"low": low - rate // 2},
-            credit=MISUNDERSTANDING,
         )
     )
 notes = {"low": low, "high": high}
@@ -68,29 +65,25 @@ RARER = [
         "not folded back",
         "A note above half the new sampling rate is heard lower, at its distance from the nearest multiple of that rate.",
         notes,
-        credit=MISUNDERSTANDING,
     ),
     *(
-        Mistake("sign kept", "A frequency is heard without its sign.", like, credit=HALF)
+        Mistake("sign kept", "A frequency is heard without its sign.", like, credit=MOST)
         for like in [{"low": low - rate}, {"high": rate - high}]
     ),
     Mistake(
         "notes divided by the stride",
         "Fewer samples do not slow the sound down. A note is heard at its distance from the nearest multiple of the new rate.",
         {key: note / stride for key, note in notes.items()},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "notes multiplied by the stride",
         "In cycles per sample a note does rise, but in Hz it is heard at its distance from the nearest multiple of the new rate.",
         {key: note * stride for key, note in notes.items()},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "limit subtracted",
         "That is how far the note lies above the limit. Find its distance from the nearest multiple of the new rate.",
         {"high": high - rate // 2},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "wrong multiple",
@@ -102,7 +95,7 @@ RARER = [
         "cycles per sample",
         "That is in cycles per sample. Multiply by the new rate to get Hz.",
         {key: value / rate for key, value in ANSWER.items()},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "halved twice",
@@ -114,6 +107,16 @@ RARER = [
         "the old rate",
         "That is the sampling rate before the stride.",
         {"limit": 12_000},
-        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "notes exchanged",
+        "low and high name the notes as they were played, and not as they are heard.",
+        {"low": heard(high), "high": heard(low)},
+        credit=MOST,
+    ),
+    Mistake(
+        "held at the limit",
+        "A note above the limit does not stop there. It is heard below it, as in a mirror.",
+        dict.fromkeys(notes, rate // 2),
     ),
 ]

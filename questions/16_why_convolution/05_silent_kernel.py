@@ -9,7 +9,7 @@ constant, each to within 0.001.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.checks.judging import reject_if_any
 
@@ -37,20 +37,37 @@ HINTS = [
 ]
 
 
+NEARLY = 0.02  # a gain that weights rounded to two places may leave
+
+
 def broken_rules(w):
+    if len(w) > stride + other + 2:
+        yield Wrong("too many weights", f"Give at most {most} weights.", credit=HALF)
     gains = {n: abs(w @ np.exp(2j * np.pi * np.arange(len(w)) / n)) for n in (stride, other)}
     passed = {period: gain for period, gain in gains.items() if not gain <= 1e-3}
-    for period, gain in passed.items():
-        message = f"The gain at f = 1/{period} is {gain:.3g}."
-        yield Wrong("a wave gets through", message, credit=HALF if len(passed) == 1 else 0)
+    if passed:
+        lines = [f"The gain at f = 1/{period} is {gain:.3g}." for period, gain in passed.items()]
+        credit = credit_for_gains(*sorted(gains.values()), abs(w.sum()))
+        yield Wrong("a wave gets through", "\n".join(lines), credit=credit)
     if not abs(w.sum() - 1) <= 1e-3:
         message = f"It multiplies a constant signal by {w.sum():.3g}."
-        yield Wrong("constant changed", message, credit=SLIP if w.any() else 0)
+        can_be_scaled = abs(w.sum()) > NEARLY
+        yield Wrong("constant changed", message, credit=SLIP if can_be_scaled else SOME)
+
+
+def credit_for_gains(smaller, larger, constant):
+    """Return the credit for a kernel that has these gains for the two waves and the constant."""
+    if larger <= NEARLY * constant:
+        return SLIP
+    if smaller <= max(NEARLY * constant, 1e-3):
+        return HALF
+    is_a_blur = larger < constant / 2
+    return MISUNDERSTANDING if is_a_blur else 0
 
 
 def judge(answer, rng):
     w = as_array(answer, (None,))
-    if not 1 <= len(w) <= stride + other + 2:
-        raise Wrong(None, f"Give a flat list of one to {most} weights.")
+    if abs(w).max() < NEARLY:
+        raise Wrong(None, "Weights as small as these remove everything, a constant too.")
     reject_if_any(broken_rules(w))
     return "Both waves are gone, and a constant is unchanged."

@@ -8,14 +8,14 @@ def fourier_conv(x, w):
     return np.fft.ifft(spectrum).real
 ```
 
-Mend its two bugs. Do not use cnnlab's convolution, or SciPy's.
+Mend its two bugs. Do not use a ready-made convolution: cnnlab's, NumPy's or SciPy's.
 """
 
 import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -51,7 +51,7 @@ def on_the_ring(x, w, direction):
     return sum(weight * np.roll(x, direction * m) for m, weight in enumerate(w))
 
 
-FORBIDDEN = shared.CONVOLUTION
+FORBIDDEN = [*shared.CONVOLUTION, "numpy.convolve", "numpy.correlate"]
 MISTAKES = [
     Mistake(
         "wrapped outputs kept",
@@ -80,13 +80,13 @@ MISTAKES = [
         "wrong outputs kept",
         "The kernel now acts the right way round, but the outputs are shifted. With a reversed kernel, it is the first len(w) - 1 outputs that go round the ring.",
         lambda x, w: on_the_ring(x, w[::-1], 1)[: len(x) - len(w) + 1],
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "wrong outputs kept",
         "The kernel now acts the right way round, but the outputs are shifted. With the conjugate, it is the last len(w) - 1 outputs that go round the ring.",
         lambda x, w: on_the_ring(x, w, -1)[len(w) - 1 :],
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "wrapped outputs kept",
@@ -108,12 +108,12 @@ RARER = [
             {"fft(x) *": "fft(x).conj() *"},
         ]
     ),
-    common.missing_one({"len(w) + 1]": "len(w)]"}, credit=HALF),
+    common.missing_one({"len(w) + 1]": "len(w)]"}),
     Mistake(
         "slice that ends at -0",
         "With a kernel of one weight, a slice that ends at -(len(w) - 1) is empty, because -0 is 0.",
         {"len(x) - len(w) + 1]": "1 - len(w)]"},
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "magnitude for real part",
@@ -127,5 +127,28 @@ RARER = [
         {"len(x) - len(w) + 1]": "len(w)]"},
         credit=HALF,
     ),
+    *(
+        Mistake(
+            "overhanging outputs kept",
+            "The kernel acts the right way round, but the outputs at both ends come from windows that hang over the edge.",
+            like,
+            credit=HALF,
+        )
+        for like in [
+            lambda x, w: np.correlate(x, w, "full"),
+            lambda x, w: on_the_ring(np.pad(x, (0, len(w) - 1)), w, -1),
+        ]
+    ),
+    Mistake(
+        "only padded",
+        "Nothing wraps round now, but the result is too long, and the kernel is acting in reverse.",
+        np.convolve,
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "only padded and shortened",
+        "The length is right, but the kernel still reaches backwards from each sample.",
+        lambda x, w: np.convolve(x, w)[: len(x) - len(w) + 1],
+        credit=SOME,
+    ),
 ]
-CREDITS = {"missing +1": SLIP}

@@ -5,11 +5,13 @@ weights over those tokens must still add up to 1. This gives attention one of a 
 assumptions. You may use `cnnlab.softmax`.
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -81,7 +83,7 @@ MISTAKES = [
         "softmax down the columns",
         "It is each reading token's weights that must add up to 1.",
         lambda *case: attention(*case, axis=0),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "square root left out",
@@ -97,6 +99,27 @@ MISTAKES = [
     ),
 ]
 MASK = "abs(i - j) > reach"
+SLICE_END = "A slice stops before its end, so it must end at i + reach + 1."
+
+
+def by_slices(q, k, v, reach, window, subtract_max):
+    """Attention token by token, where `window(i, reach)` is the slice that token i reads."""
+    rows = []
+    for i, query in enumerate(q):
+        near = np.arange(len(k))[window(i, reach)]
+        near = near[(near - i) % gap == 0]
+        scores = k[near] @ query / np.sqrt(len(query))
+        a = np.exp(scores - scores.max() if subtract_max else scores)
+        rows.append(a / a.sum() @ v[near])
+    return np.array(rows)
+
+
+def slice_slips(name, message, window):
+    """An empty slice gives zeros, or an error if its maximum is taken. Return a mistake for each."""
+    likes = [partial(by_slices, window=window, subtract_max=each) for each in (False, True)]
+    return [Mistake(name, message, like, credit=SLIP) for like in likes]
+
+
 RARER = [
     Mistake(
         "window ignored",
@@ -109,7 +132,7 @@ RARER = [
             "window on one side only",
             "A token reads `reach` tokens on each side: those before it, and those after it.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {MASK: "i - j > reach"},
@@ -117,20 +140,21 @@ RARER = [
             {MASK: "(i - j > reach) | (j > i)"},
         ]
     ),
-    *(
-        Mistake(
-            "window one short on the right",
-            "A slice stops before its end, so it must end at i + reach + 1.",
-            like,
-            credit=SLIP,
-        )
-        for like in [
-            {MASK: "(i - j > reach) | (j - i >= reach)"},
-            {
-                MASK: "(i - j > reach) | (j - i >= reach)",
-                "return a / a.sum(axis=1, keepdims=True)": "return np.nan_to_num(a / a.sum(axis=1, keepdims=True))",
-            },
-        ]
+    Mistake(
+        "window one short on the right",
+        SLICE_END,
+        {MASK: "(i - j > reach) | (j - i >= reach)"},
+        credit=SLIP,
+    ),
+    *slice_slips(
+        "window one short on the right",
+        SLICE_END,
+        lambda i, reach: slice(max(0, i - reach), i + reach),
+    ),
+    *slice_slips(
+        "slice starts below zero",
+        "For the first tokens, i - reach is negative, and a negative index counts from the far end.",
+        lambda i, reach: slice(i - reach, i + reach + 1),
     ),
     Mistake(
         "reach one short",
@@ -173,7 +197,7 @@ RARER = [
             "keepdims left out",
             "The row sums have the shape (tokens,), so they divide the columns. Keep their axis.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"a.sum(axis=1, keepdims=True)": "a.sum(axis=1)"},
@@ -202,5 +226,18 @@ RARER = [
         "values left out",
         "These are the weights. The output is their weighted sum of the values.",
         {" @ v": ""},
+        credit=MOST,
+    ),
+    Mistake(
+        "scores set to zero, and not scaled",
+        "A score of 0 still gets a weight from the softmax. And what are the scores divided by?",
+        lambda *case: attention(*case, blank=0, power=0),
+        credit=SOME,
+    ),
+    Mistake(
+        "masked after the softmax, and not scaled",
+        "The weights that remain no longer add up to 1. And what are the scores divided by?",
+        lambda *case: attention(*case, after=True, power=0),
+        credit=SOME,
     ),
 ]

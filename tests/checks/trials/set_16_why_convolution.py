@@ -22,7 +22,9 @@ def try_silent_kernel(script):
         ([1 / 3] * 3, "a wave gets through"),
         ([0.25, 0.5, 0.25], "a wave gets through"),
         ([1, 2, 2, 1], "constant changed"),
-        ([1 / 12] * 12, None),
+        ([0.17, 0.33, 0.33, 0.17], "a wave gets through"),
+        ([1 / 12] * 12, "too many weights"),
+        ([1e-6], None),
     ]
 
 
@@ -36,6 +38,7 @@ def try_fourier_conv(script):
         (lambda x, w: product(x, w)[: len(x) - len(w) + 1], "only shortened"),
         (lambda x, w: np.roll(product(x, w[::-1]), 1 - len(w)), "wrapped outputs kept"),
         (lambda x, w: product(x, w[::-1])[: len(x) - len(w) + 1], "wrong outputs kept"),
+        (lambda x, w: np.correlate(x, w), "calls numpy"),
     ]
 
 
