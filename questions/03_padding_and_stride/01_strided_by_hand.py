@@ -12,7 +12,7 @@ Give it as a list of rows.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary_each
 
 shared = borrow("_shared")
@@ -45,7 +45,7 @@ MISTAKES = [
         "last column missing",
         "These numbers are right, but one more window fits in each row. P is the number of zeros on each side, so there are zeros on the right too.",
         ANSWER[:, :-1],
-        credit=SLIP,
+        credit=MOST,
     ),
     common.one_sided_padding(slide(np.pad(x, (0, 1)), w, 2)),
     common.missing_one(ANSWER[:-1, :-1]),
@@ -61,14 +61,47 @@ RARER = [
         "first window skipped",
         "The first window starts in the corner of the padding, and not one step further in.",
         slide(padded, w)[1::2, 1::2],
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "padding that is not zeros",
         "The edge has been repeated into the padding, which should hold zeros.",
         slide(np.pad(x, 1, "edge"), w, 2),
+        credit=HALF,
+    ),
+    Mistake(
+        "stride and padding ignored",
+        "This is the result for S = 1 and P = 0.",
+        slide(x, w),
         credit=MISUNDERSTANDING,
     ),
-    Mistake("stride and padding ignored", "This is the result for S = 1 and P = 0.", slide(x, w)),
+    *(
+        Mistake(
+            "one axis padded",
+            "The zeros go all round: above, below, left and right.",
+            slide(np.pad(x, sides), w, 2),
+            credit=HALF,
+        )
+        for sides in [((1, 1), (0, 0)), ((0, 0), (1, 1))]
+    ),
+    Mistake(
+        "padding counted twice",
+        "The border is P zeros thick, and not 2P.",
+        slide(np.pad(x, 2), w, 2),
+        credit=SOME,
+    ),
+    Mistake(
+        "matrix product",
+        "Each weight multiplies just the pixel under it. That is not a matrix product.",
+        slide(padded, w.sum(axis=1) * np.ones((2, 1)), 2),
+        credit=SOME,
+    ),
+    shared.mean_for_sum(ANSWER / w.size, credit=MOST),
 ]
-CREDITS = {"missing +1": HALF, "rounded up": HALF}
+CREDITS = {
+    "missing +1": HALF,
+    "rounded up": MOST,
+    "stride ignored": SOME,
+    "padding ignored": SOME,
+    "stride on one axis only": HALF,
+}

@@ -9,7 +9,7 @@ these layers.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, require, vary
 
 shared = borrow("_shared")
@@ -85,7 +85,7 @@ RARER = [
             "rounded to the nearest",
             "Only windows that fit are counted, so the division is always rounded down.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [
             sizes(lambda n, f, s, p: round((n - f + 2 * p) / s + 1)),
@@ -103,7 +103,7 @@ RARER = [
             "pairs read the other way round",
             "In a pair, the first number is for the height and the second for the width.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [
             {"d": tuple(map(shared.size, (height, width), (f, f), s[::-1], p[::-1]))},
@@ -116,7 +116,7 @@ RARER = [
             "one of a pair used for both",
             "This layer has a stride and a padding for the height, and others for the width.",
             like,
-            credit=SLIP,
+            credit=HALF,
         )
         for like in [
             {"d": (ANSWER["d"][0], shared.size(width, f, s[0], p[0]))},
@@ -130,5 +130,26 @@ RARER = [
             sizes(lambda n, f, s, p: (n + 2 * p) // s + 1),
         ],
     ),
+    Mistake(
+        "area for shape",
+        "That is the number of outputs. Give the height and the width.",
+        {name: h * w for name, (h, w) in ANSWER.items()},
+        credit=HALF,
+    ),
+    *(
+        Mistake(
+            "one size only",
+            "That is one of the two sizes. Give the height and the width.",
+            {name: size[axis] for name, size in ANSWER.items()},
+            credit=HALF,
+        )
+        for axis in (0, 1)
+    ),
 ]
-CREDITS = {"missing +1": HALF, "rounded up": HALF}
+CREDITS = {
+    "missing +1": HALF,
+    "rounded up": HALF,
+    "padding on one side": SOME,
+    "+1 before the division": HALF,
+    "window's size not taken off": SOME,
+}

@@ -5,11 +5,13 @@ between height and width: SH and SW are the two strides, and PH and PW the two p
 `cnnlab.output_size`.<<padding_note>>
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import conv2d
 
@@ -131,6 +133,10 @@ def looped(x, w, s, p, **slip):
     return shared.by_loops(x, w.shape, s, p, lambda window: (window * w).sum(), fill, **slip)
 
 
+def first_for_both(pair):
+    return pair[0], pair[0]
+
+
 RARER = [
     *shared.window_slips(looped, "stride", "padding", "two strides", "two paddings", "oblong"),
     shared.mean_for_sum(lambda x, w, s, p: strided(x, w / w.size, s, p)),
@@ -139,7 +145,7 @@ RARER = [
             "padding copied from the image",
             "The padding holds copies of the image's own pixels. It should hold a constant.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             lambda x, w, s, p: strided(np.pad(x, [*zip(p, p)], "edge"), w, s, (0, 0)),
@@ -147,5 +153,28 @@ RARER = [
         ]
     ),
     shared.empty_crop({"    z = np.zeros": "    padded[ph:-ph, pw:-pw] = x\n    z = np.zeros"}),
+    Mistake(
+        "height's settings for both axes",
+        "One size of window, one stride and one padding serve both axes here, but each may differ between them.",
+        partial(looped, window=first_for_both, stride=first_for_both, padding=first_for_both),
+        credit=SOME,
+    ),
+    Mistake(
+        "height's settings for both axes",
+        "One stride and one padding serve both axes here, but each may differ between them.",
+        partial(looped, stride=first_for_both, padding=first_for_both),
+        credit=HALF,
+    ),
+    Mistake(
+        "stride and padding ignored",
+        "This is the result for a stride of 1 and no padding.",
+        lambda x, w, s, p: strided(x, w, (1, 1), (0, 0)),
+        credit=MISUNDERSTANDING,
+    ),
 ]
-CREDITS = {"stride ignored": HALF, "padding ignored": HALF}
+CREDITS = {
+    "stride ignored": HALF,
+    "padding ignored": HALF,
+    "flipped kernel": MOST,
+    "padding on one side": MOST,
+}

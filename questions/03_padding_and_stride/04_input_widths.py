@@ -5,7 +5,7 @@ the `(smallest, largest)` width that it could have had.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SOME
 from cnnlab.checks.form import require, vary
 
 POINTS = 1
@@ -38,13 +38,13 @@ MISTAKES = [
         "one input assumed",
         "Your first width is right. But the floor hides a few more columns.",
         (least, least),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one too many",
         "Try your larger width: it gives one output more.",
         (least, least + s),
-        credit=SLIP,
+        credit=MOST,
     ),
     common.padding_ignored((covered, covered + s - 1)),
     common.one_sided_padding((least + p, least + p + s - 1)),
@@ -55,27 +55,27 @@ RARER = [
         "padding added",
         "The padding is part of what the windows cover, so it is taken off to find the input.",
         (covered + 2 * p, covered + 2 * p + s - 1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "spare columns on the wrong side",
         "The formula run backwards gives the smallest width. The floor hides extra columns, and not missing ones.",
         (least - s + 1, least),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
-    Mistake("largest first", "Give the smallest width first.", ANSWER[::-1], credit=SLIP),
+    Mistake("largest first", "Give the smallest width first.", ANSWER[::-1], credit=DETAIL),
     Mistake(
         "window's size left out",
         "The last window needs F columns of its own.",
         (least - f, least - f + s - 1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "spare columns miscounted",
             "Your first width is right. How many columns can be added before another window fits? That depends on the stride.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [(least, least + s - 2), (least, least + f - 1), (least, least + 1)]
     ),
@@ -83,9 +83,37 @@ RARER = [
         Mistake(
             "only multiplied by the stride",
             "The window and the padding change the size too. Run the whole formula backwards.",
-            like,
+            (outputs * s, outputs * s + spare),
+            credit=credit,
         )
-        for like in [(outputs * s, outputs * s + s - 1), (outputs * s, outputs * s)]
+        for spare, credit in [(s - 1, SOME), (0, 0)]
+    ),
+    Mistake(
+        "one width only",
+        "That is one end of the range. Give the smallest width and the largest.",
+        least,
+        credit=HALF,
+    ),
+    Mistake(
+        "every width listed",
+        "Those are the widths. Give just the smallest and the largest.",
+        tuple(range(least, least + s)),
+        credit=DETAIL,
+    ),
+    *(
+        Mistake(
+            "smallest width wrong",
+            "Your second width is right. Put the first through the formula, and then the width below it.",
+            (smallest, ANSWER[1]),
+            credit=HALF,
+        )
+        for smallest in (least - 1, least + 1, least - s + 1)
+    ),
+    Mistake(
+        "steps and spare columns miscounted",
+        "Put each of your widths through the formula. There is one step fewer than there are windows, and S more columns make room for another window.",
+        (least + s, least + 2 * s),
+        credit=SOME,
     ),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {"missing +1": HALF, "padding ignored": SOME}

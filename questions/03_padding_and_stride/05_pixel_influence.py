@@ -21,7 +21,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -95,8 +95,16 @@ MISTAKES = [
         credit=HALF,
     ),
 ]
+EMPTY_SLICE = {"padding : padding + size": "padding:-padding"}
+OVERWRITING = {"+=": "="}
+NEW_BUGS = [
+    {"len(kernel) + 1": "len(kernel)"},
+    {"= kernel": "= kernel[::-1]"},
+    {"= kernel": "= kernel.sum()"},
+    {", stride):": "):"},
+]
 RARER = [
-    shared.empty_crop({"padding : padding + size": "padding:-padding"}, credit=HALF),
+    shared.empty_crop(EMPTY_SLICE, credit=HALF),
     *map(
         partial(shared.cropped_at_one_end, credit=HALF),
         [
@@ -107,10 +115,23 @@ RARER = [
             {"padding : padding + size": "padding : -padding - 1"},
         ],
     ),
-    Mistake(
-        "both bugs remain",
-        "One bug needs windows that overlap, and the other a padding of 0. Both are still there.",
-        {"padding : padding + size": "padding:-padding", "+=": "="},
+    *(
+        Mistake(
+            "both bugs remain",
+            "One bug needs windows that overlap, and the other a padding of 0. Both are still there.",
+            EMPTY_SLICE | OVERWRITING | change,
+        )
+        for change in [{}, *NEW_BUGS]
+    ),
+    *(
+        Mistake(
+            "one bug mended, and one added",
+            "One of the two bugs is still there, and a part that was right has been changed.",
+            bug | change,
+            credit=SOME,
+        )
+        for bug in (EMPTY_SLICE, OVERWRITING)
+        for change in NEW_BUGS
     ),
     common.missing_one({"len(kernel) + 1": "len(kernel)"}, credit=HALF),
     Mistake(
@@ -119,5 +140,11 @@ RARER = [
         lambda size, w, s, p: influence(size, w**0, s, p),
         credit=HALF,
     ),
+    Mistake(
+        "whole kernel for one weight",
+        "A window multiplies a sample by one of its weights, and not by their sum.",
+        {"= kernel": "= kernel.sum()"},
+        credit=HALF,
+    ),
 ]
-CREDITS = {"flipped kernel": SLIP, "missing +1": SLIP}
+CREDITS = {"flipped kernel": MOST, "missing +1": SLIP}

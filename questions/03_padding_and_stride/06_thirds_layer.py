@@ -7,8 +7,10 @@ leave no column of either input unread. Any choice that does so will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, require, vary
+
+shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
@@ -40,28 +42,30 @@ HINTS = [
 influence = borrow("pixel_influence").influence
 
 
+def check_sizes(f, s, p):
+    misfits = [(n, wanted) for n, wanted in sizes if shared.size(n, f, s, p) != wanted]
+    if not misfits:
+        return
+    size, wanted = misfits[0]
+    message = f"It turns a width of {size} into {shared.size(size, f, s, p)}, not {wanted}."
+    if all(shared.size(n + p, f, s) == wanted for n, wanted in sizes):
+        raise Wrong(
+            "padding counted once",
+            f"{message} It would fit if P zeros went on one side, but they go on each.",
+            credit=HALF,
+        )
+    if len(misfits) == 1:
+        raise Wrong("one width only", f"{message} It suits the other width.", credit=SOME)
+    raise Wrong("wrong size", message, credit=MISUNDERSTANDING if s == stride else 0)
+
+
 def judge(answer, rng):
     fields = as_fields(answer, F=(), S=(), P=())
     f, s, p = map(int, fields)
     if [f, s, p] != fields or min(f, s, p + 1) < 1 or max(f, s, p) > 27:
         raise Wrong(None, "F and S are whole numbers from 1 to 27, and P is one from 0 to 27.")
-    for size, wanted in sizes:
-        count = (size - f + 2 * p) // s + 1
-        if count != wanted:
-            message = f"It turns a width of {size} into {count}, not {wanted}."
-            if p and all((n - f + p) // s + 1 == m for n, m in sizes):
-                raise Wrong(
-                    "padding counted once",
-                    f"{message} It would fit if P zeros went on one side, but they go on each.",
-                    credit=HALF,
-                )
-            if size == large:
-                raise Wrong(
-                    "one width only",
-                    f"It suits a width of {small}. {message}",
-                    credit=MISUNDERSTANDING,
-                )
-            raise Wrong("wrong size", message)
+    check_sizes(f, s, p)
+    for size, _ in sizes:
         unread = np.flatnonzero(influence(size, np.ones(f), s, p) == 0)
         if len(unread):
             message = f"The sizes fit, but of {size} columns it never reads column {unread[-1]}."

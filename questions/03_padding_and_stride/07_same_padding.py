@@ -6,7 +6,7 @@ padding along one axis.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -86,14 +86,14 @@ MISTAKES = [
         "stride ignored",
         "F - 1 zeros always give enough outputs, but with a stride fewer may do.",
         lambda size, f, s: least_padding(size, f, 1),
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "fails when no padding is needed",
         "It is right unless the last window already fits with room to spare. "
         "Padding cannot be negative.",
         only_when=lambda *case: shortfall(*case) < 0,
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "fails when the total is odd",
@@ -105,42 +105,55 @@ MISTAKES = [
         "total only",
         "That is the right total. Return how many go before, and how many after.",
         lambda *case: sum(least_padding(*case)),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "outputs rounded down",
         "This is the padding for W / S rounded down. Round it up.",
         lambda size, f, s: least_padding(s, f + size // s * s - size, s),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "one step too many",
         "This makes room for one window too many. n windows take n - 1 steps.",
         lambda size, f, s: least_padding(size, f + s, s),
-        credit=HALF,
+        credit=MOST,
     ),
+]
+ROUNDED_UP = "(size + stride - 1) // stride"
+UNCLIPPED = {"max(0, needed - size)": "needed - size"}
+OTHER_SLIPS = [
+    {ROUNDED_UP: "size // stride"},
+    {ROUNDED_UP: "round(size / stride)"},
+    {"(outputs - 1)": "outputs"},
+    {"zeros - before": "before"},
+    {"before, zeros - before": "zeros - before, before"},
+    {"before, zeros - before": "zeros / 2, zeros / 2"},
 ]
 RARER = [
     Mistake(
         "negative padding",
         "When the last window already fits with room to spare, the total comes out below 0. No zeros are needed then.",
-        {"max(0, needed - size)": "needed - size"},
-        credit=SLIP,
+        UNCLIPPED,
+        credit=DETAIL,
     ),
     Mistake(
         "shortfall made positive",
         "When the last window already fits with room to spare, no zeros are needed.",
         {"max(0, needed - size)": "abs(needed - size)"},
-        credit=SLIP,
+        credit=DETAIL,
     ),
     *(
         Mistake(
             "odd zero lost",
             "Both ends get the same number, so an odd total comes out wrong. The second end takes whatever the first leaves.",
             like,
-            credit=SLIP,
+            credit=credit,
         )
-        for like in [{"zeros - before": "before"}, lambda *case: [max(least_padding(*case))] * 2]
+        for like, credit in [
+            ({"zeros - before": "before"}, MOST),
+            (lambda *case: [max(least_padding(*case))] * 2, HALF),
+        ]
     ),
     *(
         Mistake(
@@ -154,13 +167,13 @@ RARER = [
     Mistake(
         "one output too many",
         "W // S + 1 is too large when S divides W. Round W / S up instead.",
-        {"(size + stride - 1) // stride": "size // stride + 1"},
+        {ROUNDED_UP: "size // stride + 1"},
         credit=SLIP,
     ),
     Mistake(
         "outputs rounded to the nearest",
         "W / S is always rounded up.",
-        {"(size + stride - 1) // stride": "round(size / stride)"},
+        {ROUNDED_UP: "round(size / stride)"},
         credit=SLIP,
     ),
     Mistake(
@@ -168,5 +181,38 @@ RARER = [
         "The total is right, but it is not split as the question says.",
         lambda *case: (0, sum(least_padding(*case))),
         credit=HALF,
+    ),
+    *(
+        Mistake(
+            "negative padding, and another slip",
+            "The total can come out below 0, when no zeros are needed. Check also the number of outputs, the steps between them, and how the zeros are split.",
+            UNCLIPPED | slip,
+            credit=HALF,
+        )
+        for slip in OTHER_SLIPS
+    ),
+    *(
+        Mistake(
+            "input's size ignored",
+            "F - S zeros are right only when S divides W. Work out where the last window ends.",
+            like,
+            credit=SOME,
+        )
+        for like in [
+            {"needed - size": "kernel_size - stride"},
+            {"max(0, needed - size)": "kernel_size - stride"},
+        ]
+    ),
+    Mistake(
+        "window's size ignored",
+        "This pads the input to a multiple of the stride. The last window needs F places.",
+        lambda size, f, s: least_padding(size, s, s),
+        credit=SOME,
+    ),
+    Mistake(
+        "as many outputs as inputs",
+        "This makes room for W outputs. The question asks for W / S, rounded up.",
+        {ROUNDED_UP: "size"},
+        credit=SOME,
     ),
 ]
