@@ -19,7 +19,7 @@ Give each of these as a fraction from 0 to 1, such as `2 / 3`, or as a decimal t
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, MISUNDERSTANDING
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import require, vary, vary_each
 
 POINTS = 2
@@ -67,6 +67,7 @@ HINTS = [
     "Each class keeps its own rate of success. When classes are equally common, the rates count equally.",
 ]
 
+FOLLOWS = {"balanced": lambda given: (recalls[0] + given["found"] + recalls[2]) / 3}
 TOLERANCE = 2e-3
 MISTAKES = [
     Mistake(
@@ -74,7 +75,7 @@ MISTAKES = [
         "A row holds the images that truly are of one class. A column holds those that "
         "were called by one name.",
         {"found": trusted, "trusted": found, "balanced": precisions.mean()},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "divided by all the images",
@@ -113,7 +114,7 @@ RARER = [
             "another class",
             "That is the figure for circles, or for stars.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"found": recalls[k], "trusted": precisions[k]} for k in (0, 2)]
     ),
@@ -139,7 +140,7 @@ RARER = [
         "rates not averaged",
         "Each class has a third of the images, so take the mean of the three rates.",
         {"balanced": 3 * balanced},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "chance level",

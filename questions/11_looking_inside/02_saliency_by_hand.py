@@ -14,7 +14,7 @@ gradient of the margin with respect to $x$, as a list.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -72,20 +72,20 @@ MISTAKES = [
         "score for margin",
         "This is the gradient of the true class's score. The rival's counts against it.",
         back(routed(w[0])),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "wrong rival",
         "The rival is the best of the others.",
         back(routed(w[0] - w[other])),
-        credit=HALF,
+        credit=MOST,
     ),
     shared.flipped_kernel(np.convolve(routed(grad), kernel[::-1])),
     Mistake(
         "pooling passed to all",
         "Max pooling sends the gradient back to the winner of each pair alone.",
         back(to_all * (z > 0)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -99,14 +99,14 @@ RARER = [
         "rival added",
         "The rival's score counts against the margin, so its row is subtracted.",
         back(routed(w[0] + w[rival])),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "every rival subtracted",
             "Only the best of the other classes is in the margin.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [back(routed(w[0] - rivals)) for rivals in (w[1:].sum(0), w[1:].mean(0))]
     ),
@@ -115,7 +115,7 @@ RARER = [
             "ReLU and pooling passed to all",
             "Max pooling sends the gradient back to the winner of each pair alone, and ReLU stops it where z is negative.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [back(to_all), back(to_all / 2), back(to_all / 2 * (z > 0))]
     ),
@@ -124,7 +124,7 @@ RARER = [
             "wrong winner",
             "The gradient goes to the larger of each pair, after ReLU.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [back(routed(grad, winners ^ swapped)) for swapped in ([0, 1], [1, 0])]
     ),
@@ -133,20 +133,57 @@ RARER = [
             "convolution left out",
             "That is the gradient at the convolution's outputs. Each still lays the kernel on its window.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
-        for like in [routed(grad), [*routed(grad), 0], grad]
+        for like in [routed(grad), [*routed(grad), 0]]
     ),
     Mistake(
         "multiplied by the input",
         "That is gradient × input. The question asks for the gradient alone.",
         dx * x,
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "ReLU applied to the gradient",
         "Going backwards, ReLU looks at the sign of z, and not at that of the gradient.",
         back(routed(grad.clip(0))),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
+    ),
+    Mistake(
+        "stopped at the pooled values",
+        "That is the gradient at the pooled values. It has the pooling and the convolution still to go through.",
+        grad,
+        credit=SOME,
+    ),
+    *(
+        Mistake(
+            "forward pass only",
+            "That comes from the forward pass. Now go back, to one derivative for each value of x.",
+            like,
+            credit=MISUNDERSTANDING,
+        )
+        for like in [scores, scores[0] - scores[rival], pooled]
+    ),
+    *(
+        Mistake(
+            "score for margin, and another slip",
+            "This starts from the true class's score alone, without the rival's. Check also how it goes back through the pooling and the convolution.",
+            like,
+            credit=SOME,
+        )
+        for like in [
+            routed(w[0]),
+            np.convolve(routed(w[0]), kernel[::-1]),
+            back(w[0].repeat(2)),
+            back(w[0].repeat(2) * (z > 0)),
+            back(routed(w[0])) * x,
+        ]
+    ),
+    Mistake(
+        "one route only",
+        "Each pair has a winner, and the gradient goes back through both.",
+        back(routed(grad * [1, 0])),
+        credit=HALF,
     ),
 ]
+CREDITS = {"flipped kernel": MOST}

@@ -19,7 +19,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.shapes import output_size
 
@@ -97,11 +97,18 @@ MISTAKES = [
 ]
 CUT = "np.pad(image, padding)[top : top + field, left : left + field]"
 BARE = "image[top - padding : top - padding + field, left - padding : left - padding + field]"
+ROW_LENGTH = {"shape[1]": "shape[0]"}
+TAKEN_OFF_TWICE = {" * jump": " * jump - padding"}
+CLIPPED = {
+    "i * jump": "max(i * jump - padding, 0)",
+    "j * jump": "max(j * jump - padding, 0)",
+    "np.pad(image, padding)": "image",
+}
 RARER = [
     Mistake(
         "row length wrong",
         "argmax counts along the rows, so it is divided by a row's length, and not by the number of rows.",
-        {"shape[1]": "shape[0]"},
+        ROW_LENGTH,
         credit=HALF,
     ),
     *(
@@ -116,13 +123,13 @@ RARER = [
     Mistake(
         "both bugs remain",
         "One bug needs an oblong map, and the other a patch at the border. Both are still there.",
-        {CUT: BARE, "shape[1]": "shape[0]"},
+        ROW_LENGTH | {CUT: BARE},
     ),
     Mistake(
         "padding taken off twice",
         "Once the image is padded, a patch starts at i * jump in it. Taking the padding off as well moves it too far.",
-        {"i * jump": "i * jump - padding", "j * jump": "j * jump - padding"},
-        credit=HALF,
+        TAKEN_OFF_TWICE,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -132,11 +139,7 @@ RARER = [
             credit=HALF,
         )
         for like in [
-            {
-                "i * jump": "max(i * jump - padding, 0)",
-                "j * jump": "max(j * jump - padding, 0)",
-                "np.pad(image, padding)": "image",
-            },
+            CLIPPED,
             {
                 CUT: "image[max(top - padding, 0) : top - padding + field, max(left - padding, 0) : left - padding + field]"
             },
@@ -161,5 +164,23 @@ RARER = [
         credit=SLIP,
     ),
     common.axes_swapped({"i, j = ": "j, i = "}, credit=HALF),
+    *(
+        Mistake(
+            "neither bug quite mended",
+            "It still fails on an oblong map, and a patch at the border is still in the wrong place.",
+            ROW_LENGTH | attempt,
+            credit=MISUNDERSTANDING,
+        )
+        for attempt in [TAKEN_OFF_TWICE, CLIPPED, {"np.pad(image, padding)": "image"}]
+    ),
+    *(
+        Mistake(
+            "row length wrong",
+            "argmax counts along the rows of the feature map, so it is divided by the length of one of those.",
+            {"feature_map.shape[1]": length},
+            credit=HALF,
+        )
+        for length in ["10", "image.shape[1]"]
+    ),
 ]
 CREDITS = {"height and width swapped": SLIP}

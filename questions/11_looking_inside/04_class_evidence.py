@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -78,13 +78,13 @@ MISTAKES = axes.mistakes(
             "evidence against cut off",
             "Some places favour the rival. Their shares are negative, and must be kept.",
             lambda *case: np.maximum(evidence(*case), 0),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "averaged over the maps",
             "The pooling averages over positions. The dense layer adds the maps up.",
             lambda maps, *rest: evidence(maps, *rest) * maps[0].size / len(maps),
-            credit=HALF,
+            credit=MOST,
         ),
     ]
 )
@@ -106,7 +106,7 @@ RARER = axes.mistakes(
             "rival and average left out",
             "This uses the weights of `label` alone, and lacks the division by the number of positions.",
             {" - weight[rival]": "", " / (height * width)": ""},
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         ),
         *(
             Mistake(
@@ -133,7 +133,7 @@ RARER = axes.mistakes(
             "weights on the wrong axis",
             "The weights are lying along the maps' columns, since broadcasting lines up the last axes. Give them the shape (K, 1, 1).",
             {"preference[:, None, None]": "preference"},
-            credit=SLIP,
+            credit=MOST,
         ),
         Mistake(
             "maps not added",
@@ -145,6 +145,32 @@ RARER = axes.mistakes(
             "lead not split",
             "That is the lead itself. Keep each position's share of it.",
             {"sum(axis=0)": "sum()"},
+            credit=MISUNDERSTANDING,
+        ),
+        Mistake(
+            "lead spread evenly",
+            "Every position has the same share. Each should have what its own depth column gives.",
+            {"sum(axis=0)": "sum(axis=0).mean() * np.ones((height, width))"},
+            credit=MISUNDERSTANDING,
+        ),
+        Mistake(
+            "shares of 1",
+            "The entries add up to 1. They should add up to the lead.",
+            lambda *case: evidence(*case) / evidence(*case).sum(),
+            credit=MOST,
+        ),
+        *(
+            Mistake(
+                "sum for average, and another slip",
+                "The pooling takes a mean, so a division is missing. Check also the sign of each share, and the axis that the weights lie along.",
+                {" / (height * width)": ""} | slip,
+                credit=HALF,
+            )
+            for slip in [
+                {"weight[label] - weight[rival]": "weight[rival] - weight[label]"},
+                {"sum(axis=0)": "sum(axis=0).clip(0)"},
+                {"preference[:, None, None]": "preference"},
+            ]
         ),
     ]
 )

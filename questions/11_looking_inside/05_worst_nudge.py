@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -64,26 +64,26 @@ MISTAKES = [
         "uphill",
         "This raises the margin as far as it can. A gradient points uphill.",
         lambda x, derivatives, step: nudged(x, -derivatives, step),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "not clipped",
         f"Some pixels have left the range from {low} to {high}.",
         lambda x, derivatives, step: x - step * np.sign(derivatives),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "step scaled by the derivative",
         "That is a step of gradient descent. Here each pixel has the same allowance, and "
         "nothing is saved by leaving part of it unused.",
         lambda x, derivatives, step: np.clip(x - step * derivatives, low, high),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "not clipped",
         f"Some pixels have gone above {high}.",
         lambda x, derivatives, step: np.maximum(x - step * np.sign(derivatives), low),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "idle pixels changed",
@@ -94,7 +94,7 @@ MISTAKES = [
 ]
 RARER = [
     *(
-        Mistake("not clipped", f"Some pixels have gone below {low}.", like, credit=HALF)
+        Mistake("not clipped", f"Some pixels have gone below {low}.", like, credit=SLIP)
         for like in [
             lambda x, derivatives, step: np.minimum(x - step * np.sign(derivatives), high),
             lambda x, derivatives, step: np.clip(
@@ -125,7 +125,7 @@ RARER = [
             "step scaled by the derivative",
             "Each pixel has the same allowance, and nothing is saved by leaving part of it unused.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"np.sign(derivatives)": "derivatives / abs(derivatives).max()"},
@@ -135,7 +135,12 @@ RARER = [
         ]
     ),
     *(
-        Mistake("change for image", "That is the change alone. Return the changed image.", like)
+        Mistake(
+            "change for image",
+            "That is the change alone. Return the changed image.",
+            like,
+            credit=HALF,
+        )
         for like in [
             lambda x, *rest: nudged(x, *rest) - x,
             lambda x, derivatives, step: -step * np.sign(derivatives),
@@ -145,6 +150,31 @@ RARER = [
         "step ignored",
         "A pixel may change by `step` at most.",
         lambda x, derivatives, step: nudged(x, derivatives, high - low),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
+    ),
+    Mistake(
+        "uphill and not clipped",
+        f"This raises the margin, and some pixels leave the range from {low} to {high}.",
+        lambda x, derivatives, step: x + step * np.sign(derivatives),
+        credit=SOME,
+    ),
+    Mistake(
+        "idle pixels changed, and not clipped",
+        f"A pixel whose derivative is 0 should be left alone, and all must stay from {low} to {high}.",
+        lambda x, derivatives, step: np.where(derivatives > 0, x - step, x + step),
+        credit=HALF,
+    ),
+    *(
+        Mistake(
+            "step scaled, and another slip",
+            "Each pixel has the same allowance, whatever the size of its derivative. Check also which way it moves, and that it stays in range.",
+            like,
+            credit=MISUNDERSTANDING,
+        )
+        for like in [
+            lambda x, derivatives, step: x - step * derivatives,
+            lambda x, derivatives, step: x + step * derivatives,
+            lambda x, derivatives, step: np.clip(x + step * derivatives, low, high),
+        ]
     ),
 ]

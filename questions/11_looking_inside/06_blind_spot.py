@@ -12,10 +12,13 @@ margin is a weighted sum of their outputs. At $<<a, b>>$:
 one number for each. Any such network will pass.
 """
 
+from math import prod
+from typing import NamedTuple
+
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -41,42 +44,63 @@ HINTS = [
 ]
 
 
+class Behaviour(NamedTuple):
+    """A network's margin, its two derivatives, and what it becomes when a pixel is erased."""
+
+    whole: float
+    derivative_a: float
+    derivative_b: float
+    without_a: float
+    without_b: float
+
+
+def behaviour(hidden, bias, output):
+    whole, without_a, without_b = np.maximum([[a, b], [0, b], [a, 0]] @ hidden.T + bias, 0) @ output
+    is_active = hidden @ (a, b) + bias > 0
+    derivative_a, derivative_b = (output * is_active) @ hidden + 0  # so that -0 prints as 0
+    return Behaviour(whole, derivative_a, derivative_b, without_a, without_b)
+
+
+def broken_rules(seen):
+    is_blind = np.isclose(seen.derivative_a, 0)
+    if seen.whole <= 0:
+        yield Wrong("wrong to begin with", "It should start above 0.", credit=HALF)
+    elif wanted and not np.isclose(seen.whole, wanted):
+        yield Wrong(None, f"It should start at {wanted}.", credit=HALF)
+    if not is_blind:
+        message = f"A neuron that reads a is active at {a, b}, so a's derivative is not 0."
+        yield Wrong("a is credited", message, credit=SOME)
+    if seen.derivative_b <= 1e-8:
+        yield Wrong("b is not credited", "The derivative for b should be above 0.", credit=HALF)
+    if seen.without_a >= 0:
+        # The main idea is a pixel that matters, though its derivative is 0.
+        has_idea = is_blind and seen.without_a < seen.whole
+        message = "Without a, it should be below 0."
+        yield Wrong("erasing a does too little", message, credit=MOST if has_idea else SOME)
+    if seen.without_b <= 0 < seen.whole:
+        message = "Without b, it should still be above 0."
+        yield Wrong("erasing b does too much", message, credit=SLIP)
+
+
 def judge(answer, rng):
     hidden, bias, output = as_fields(answer, hidden=(None, 2), bias=(None,), output=(None,))
-    if not len(hidden) == len(bias) == len(output) <= 3:
+    if not len(hidden) == len(bias) == len(output):
         raise Wrong(None, "Give one to three neurons, each with a bias and an output weight.")
-    whole, without_a, without_b = np.maximum([[a, b], [0, b], [a, 0]] @ hidden.T + bias, 0) @ output
-    z = hidden @ (a, b) + bias
-    derivative_a, derivative_b = (output * (z > 0)) @ hidden
+    seen = behaviour(hidden, bias, output)
     report = (
-        f"The margin is {whole:g}, with the derivatives {derivative_a + 0:g} for a and {derivative_b + 0:g} for "
-        f"b. It becomes {without_a:g} without a, and {without_b:g} without b."
+        f"The margin is {seen.whole:g}, with the derivatives {seen.derivative_a:g} for a and "
+        f"{seen.derivative_b:g} for b. It becomes {seen.without_a:g} without a, and "
+        f"{seen.without_b:g} without b."
     )
-    if (np.isclose(z, 0) & (output != 0) & hidden.any(axis=1)).any():
-        raise Wrong(
-            "on a kink", f"One neuron's sum is exactly 0 at {a, b}, where ReLU has no derivative."
-        )
-    if whole <= 0:
-        raise Wrong("wrong to begin with", f"{report} It should start above 0.")
-    if not np.isclose(derivative_a, 0):
-        raise Wrong(
-            "a is credited",
-            f"{report} A neuron that reads a is active at {a, b}, so a's derivative is not 0.",
-        )
-    if derivative_b <= 1e-8:
-        raise Wrong("b is not credited", f"{report} The derivative for b should be above 0.")
-    if without_a >= 0:
-        raise Wrong(
-            "erasing a does too little",
-            f"{report} Without a, it should be below 0.",
-            credit=MISUNDERSTANDING,
-        )
-    if without_b <= 0:
-        raise Wrong(
-            "erasing b does too much",
-            f"{report} Without b, it should still be above 0.",
-            credit=SLIP,
-        )
-    if wanted and not np.isclose(whole, wanted):
-        raise Wrong(None, f"{report} It should start at {wanted}.", credit=HALF)
+    if seen.whole == seen.without_a == seen.without_b:
+        raise Wrong("neither pixel matters", f"{report} It should depend on both.")
+    faults = list(broken_rules(seen))
+    if len(hidden) > 3:
+        faults.append(Wrong("too many neurons", "Three neurons are the most allowed.", credit=MOST))
+    if (np.isclose(hidden @ (a, b) + bias, 0) & (output != 0) & hidden.any(axis=1)).any():
+        message = f"One neuron's sum is exactly 0 at {a, b}, where ReLU has no derivative."
+        faults.append(Wrong("on a kink", message, credit=DETAIL))
+    if faults:
+        message = " ".join([report, *(fault.message for fault in faults)])
+        raise Wrong(faults[0].name, message, credit=prod(fault.credit for fault in faults))
     return f"{report} The saliency map points at the pixel that does not decide."

@@ -11,7 +11,7 @@ lets it keep, or 0 if no threshold will do.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 
 POINTS = 3
 DIFFICULTY = 2
@@ -61,6 +61,7 @@ def cases(rng):
     yield np.array([0.8, 0.9, 0.8, 0.8]), np.array([False, True, True, False]), 0.9
     yield np.array([0.8, 0.9, 0.8, 0.8]), np.array([True, True, False, True]), 0.9
     yield np.array([0.7, 0.9, 0.6, 0.8, 0.5]), np.array([True, True, True, False, False]), 0.7
+    yield np.array([0.999993, 0.999997, 0.999995]), np.array([False, True, True]), 0.9
     for count, target in [(12, 0.71), (30, 0.83), (60, 0.77)]:  # no mean can equal these
         confidence = rng.uniform(0.3, 1, count).round(1)
         yield confidence, rng.random(count) < confidence, target
@@ -86,20 +87,26 @@ MISTAKES = [
         "target itself refused",
         "An accuracy that equals the target is good enough.",
         lambda confidence, correct, target: most_kept(confidence, correct, target + 1e-9),
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "fails with equal confidences",
         "It is right while the confidences all differ. A threshold cannot part two cases "
         "of equal confidence: it keeps both, or neither.",
         only_when=lambda confidence, *rest: len(set(confidence)) < len(confidence),
-        credit=HALF,
+        credit=SLIP,
+    ),
+    Mistake(
+        "fails with close confidences",
+        "It is right unless two confidences are very close. Evenly spaced thresholds can step over both: try the confidences themselves.",
+        only_when=lambda confidence, *rest: (np.diff(np.unique(confidence)) < 1e-3).any(),
+        credit=MOST,
     ),
     Mistake(
         "fails when no threshold will do",
         "It is right unless every threshold misses the target. The answer is then 0.",
         only_when=lambda *case: most_kept(*case) == 0,
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "threshold itself refused",
@@ -115,13 +122,18 @@ def by_rank(confidence, correct, target, order):
     return max(np.flatnonzero(rates >= target) + 1, default=0)
 
 
+def by_rank_until_dip(confidence, correct, target, order):
+    rates = np.cumsum(correct[order]) / np.arange(1, len(order) + 1)
+    return np.logical_and.accumulate(rates >= target).sum()
+
+
 RARER = [
     *(
         Mistake(
             "equal confidences parted",
             "This counts down a sorted list, and may stop between two equal confidences. A threshold keeps both, or neither.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             lambda c, *rest: by_rank(c, *rest, np.argsort(-c, kind="stable")),
@@ -136,7 +148,7 @@ RARER = [
             "least confident kept",
             "The network keeps the cases at or above the threshold, so start from the most confident.",
             like,
-            credit=HALF,
+            credit=SOME,
         )
         for like in [
             {">= threshold": "<= threshold", "np.sort(confidence)": "np.sort(confidence)[::-1]"},
@@ -159,13 +171,13 @@ RARER = [
         "threshold for count",
         "That is the threshold. Return the number of cases that it keeps.",
         {"return len(kept)": "return threshold"},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "right cases counted",
         "Count all the cases that are kept, and not only those read correctly.",
         {"return len(kept)": "return kept.sum()"},
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "share for count",
@@ -179,9 +191,29 @@ RARER = [
         {"kept.mean()": "kept.sum() / len(correct)"},
         credit=HALF,
     ),
-    Mistake(
-        "target used as the threshold",
-        "The target is an accuracy. The threshold is a confidence, for you to find.",
-        lambda confidence, correct, target: np.sum(confidence >= target),
+    *(
+        Mistake(
+            "target used as the threshold",
+            "The target is an accuracy. The threshold is a confidence, for you to find.",
+            like,
+            credit=MISUNDERSTANDING,
+        )
+        for like in [
+            lambda c, ok, target: np.sum(c >= target),
+            lambda c, ok, target: np.sum(ok[c >= target]),
+        ]
+    ),
+    *(
+        Mistake(
+            "stops at the first dip, and parts equal confidences",
+            "After one early error, a lower threshold can bring the accuracy back up. And a threshold keeps both of two equal confidences, or neither.",
+            like,
+            credit=SOME,
+        )
+        for like in [
+            lambda c, *rest: by_rank_until_dip(c, *rest, np.argsort(-c, kind="stable")),
+            lambda c, *rest: by_rank_until_dip(c, *rest, np.argsort(c, kind="stable")[::-1]),
+            lambda c, ok, target: by_rank_until_dip(c, ok, target, np.lexsort((ok, c))[::-1]),
+        ]
     ),
 ]

@@ -91,6 +91,8 @@ def try_blind_spot(script):
         (network([[0, 0], [-2, 0]], [1, 1], [1, -3]), "b is not credited"),
         (network([[0, 1], [-2, 0]], [0, 1], [1, -3]), "erasing b does too much"),
         (network([[0, 1], [-2, 0]], [1, 1], [1, -1]), "erasing a does too little"),
+        (network([[0, 0]], [1], [1]), "neither pixel matters"),
+        (network([[0, 1], [-2, 0]] * 2, [1, 1] * 2, [1, -3] * 2), "too many neurons"),
         (network([[0, 1], [-2, 0]], [1], [1, -3]), None),
     ]
     return right, wrong
@@ -108,8 +110,13 @@ def try_cases_kept(script):
 
         return answer
 
+    def by_grid(confidence, correct, target):
+        kept = [correct[confidence >= t] for t in np.linspace(0, 1, 1001)]
+        return max((len(ok) for ok in kept if len(ok) and ok.mean() >= target), default=0)
+
     right = [by_sorting()]
     wrong = [
+        (by_grid, "fails with close confidences"),
         (by_sorting(ties=False), "equal confidences parted"),
         (by_sorting(dips=False), "stops at the first dip"),
         (by_sorting(enough=np.greater), "target itself refused"),
