@@ -10,7 +10,7 @@ $x$ in `"inference"`.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -72,13 +72,13 @@ MISTAKES = [
         "gradient for a dropped value",
         "The dropped value had no effect on the loss in this step.",
         {"gradient": listed(g / (1 - p))},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "scaled in inference",
         "The chapter's dropout does its scaling in training. Scaling now would do it twice.",
         {"inference": listed(x * (1 - p))},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 RARER = [
@@ -86,14 +86,14 @@ RARER = [
         "multiplied by the chance of being kept",
         "The kept values are made larger, so that the mean is as before. Divide by that chance.",
         {"output": listed(x * kept * (1 - p)), "gradient": listed(g * kept * (1 - p))},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "scaled the wrong way",
             "The kept values are divided by the chance of being kept.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"output": listed(x * kept * p), "gradient": listed(g * kept * p)},
@@ -109,6 +109,7 @@ RARER = [
         "nothing dropped",
         "The second value is dropped in this step.",
         {"output": listed(x / (1 - p))},
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -132,12 +133,21 @@ RARER = [
         "dropped value left out",
         "A dropped value becomes 0, and keeps its place in the list.",
         {key: np.delete(ANSWER[key], 1) for key in ("output", "gradient")},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "gradient multiplied by the input",
         "The layer multiplies x by the mask, so its derivative is the mask alone.",
         {"gradient": listed(g * x * kept / (1 - p))},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
+    ),
+    Mistake(
+        "another value dropped",
+        "It is the second value that is dropped, counting from 1.",
+        {
+            "output": listed(x * np.roll(kept, 1) / (1 - p)),
+            "gradient": listed(g * np.roll(kept, 1) / (1 - p)),
+        },
+        credit=MOST,
     ),
 ]

@@ -17,7 +17,7 @@ running variance is 16. Take $\epsilon = 0$. Find
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -52,19 +52,19 @@ MISTAKES = [
         "divided by the variance",
         "To get a variance of 1, divide by the square root of the variance.",
         {"training": gamma * 7 / 25 + beta, "inference": gamma * (x - old) / 16 + beta},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one image's statistics",
         "This uses the mean and variance of the first image alone. The batch shares them.",
         {"training": gamma + beta},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "gamma and beta left out",
         "This is the standardised value. The layer then scales it and shifts it.",
         {"training": 7 / 5, "inference": (x - old) / 4},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "batch statistics in inference",
@@ -76,7 +76,7 @@ MISTAKES = [
         "moved nine tenths of the way",
         "The running mean keeps most of its old value at each step.",
         {"running mean": old + 0.9 * (mean - old)},
-        credit=HALF,
+        credit=SOME,
     ),
 ]
 hats = {"training": 7 / 5, "inference": (x - old) / 4}
@@ -86,7 +86,7 @@ RARER = [
             "variance over M - 1",
             "This variance divides by one less than the number of values. Take the plain mean.",
             like,
-            credit=DETAIL,
+            credit=MOST,
         )
         for like in [
             {"training": gamma * 7 / (100 / 3) ** 0.5 + beta},
@@ -97,13 +97,13 @@ RARER = [
         "squares not averaged",
         "The variance is the mean of the squared distances, and not their sum.",
         {"training": gamma * 7 / 10 + beta},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "beta left out",
         "After the scaling, beta is added.",
         {key: gamma * hat for key, hat in hats.items()},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "gamma left out",
@@ -127,7 +127,7 @@ RARER = [
         "mean not subtracted",
         "The mean is taken off before the division.",
         {"training": gamma * x / 5 + beta, "inference": gamma * x / 4 + beta},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "running statistics in training",
@@ -140,7 +140,7 @@ RARER = [
             "batch statistics in inference",
             "In inference mode, both the mean and the variance are the running ones.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"inference": gamma * 7 / 4 + beta},
@@ -151,13 +151,13 @@ RARER = [
         "running mean already moved",
         "The question asks for inference before this step changes the running mean.",
         {"inference": gamma * (x - ANSWER["running mean"]) / 4 + beta},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "old mean kept in full",
         "Moving a tenth of the way adds a tenth of the difference, and not of the batch's mean.",
         {"running mean": old + 0.1 * mean},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -173,7 +173,7 @@ RARER = [
             "moved towards the wrong mean",
             "It moves towards the mean of all four values.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"running mean": old + 0.1 * (x - old)},
@@ -184,6 +184,12 @@ RARER = [
         "moved the wrong way",
         "The running mean moves towards the batch's mean.",
         {"running mean": old - 0.1 * (mean - old)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
+    ),
+    Mistake(
+        "running statistics already moved",
+        "The question asks for inference before this step changes the running statistics.",
+        {"inference": gamma * (x - ANSWER["running mean"]) / (16 + 0.1 * (25 - 16)) ** 0.5 + beta},
+        credit=HALF,
     ),
 ]

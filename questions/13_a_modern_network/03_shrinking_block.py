@@ -12,7 +12,7 @@ whole block, and the number of `"running"` statistics that must be saved with th
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -56,7 +56,7 @@ MISTAKES = [
         "running statistics counted as parameters",
         "Running statistics are saved, but no gradient trains them.",
         {"parameters": main + skip + 12 * k},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "biases counted",
@@ -74,7 +74,7 @@ MISTAKES = [
         "second convolution too shallow",
         "The second 3×3 convolution reads the first one's output, and not the block's input.",
         {"parameters": 18 * depth * k + skip + 6 * k},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "skip connection not counted",
@@ -91,7 +91,7 @@ RARER = [
             "not rounded down",
             "Only windows that fit are counted. Use the size formula, with its floor.",
             like,
-            credit=HALF,
+            credit=SOME,
         )
         for like in [{"width": size / 2}, {"width": ANSWER["width"] + 1}]
     ),
@@ -115,7 +115,7 @@ RARER = [
         "one parameter a channel",
         "Batch normalisation trains both a gamma and a beta for each channel.",
         {"parameters": parameters - 3 * k},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "skip convolution taken as 3×3",
@@ -128,7 +128,7 @@ RARER = [
             "filter of the wrong depth",
             "The first convolution and the skip connection both read the block's input.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"parameters": parameters + k * k - skip},
@@ -140,7 +140,7 @@ RARER = [
         "one normalisation only",
         "The block has three batch normalisations.",
         {"parameters": parameters - 4 * k, "running": 2 * k},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -155,19 +155,32 @@ RARER = [
         "gamma and beta counted as statistics",
         "gamma and beta are trained. The running statistics are the means and the variances.",
         {"running": 12 * k},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "halved and rounded down",
         "An odd width does not simply lose its last pixel. Put it through the size formula.",
         {"width": size // 2},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "normalisation of the wrong depth",
         "Each batch normalisation follows a convolution, so it has as many channels as that has filters.",
         {"running": 4 * k + 2 * depth, "parameters": parameters - 2 * k + 2 * depth},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
-CREDITS = {"missing +1": HALF}
+# A wrong count of the weights, together with a wrong count of the numbers for each channel.
+wrong_weights = [main, main + 9 * skip, 18 * depth * k + skip, 18 * depth * k, 18 * k * k + k * k]
+totals = {weights + n * k for weights in wrong_weights for n in (0, 2, 3, 4, 6, 9, 12)}
+named = {mistake.like.get("parameters") for mistake in MISTAKES + RARER}
+RARER += [
+    Mistake(
+        "several terms miscounted",
+        "More than one term is out. List the three convolutions, each with the depth that it reads, and then the three normalisations.",
+        {"parameters": total},
+        credit=SOME,
+    )
+    for total in sorted(totals - named)
+]
+CREDITS = {"missing +1": SOME}

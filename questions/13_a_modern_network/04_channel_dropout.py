@@ -13,7 +13,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops.arrays import Array
 
@@ -80,13 +80,13 @@ MISTAKES = axes.mistakes(
             "not rescaled",
             "The right maps are dropped, but the mean is now smaller than in inference.",
             lambda x, g, chance, p: masked(x, g, chance >= p),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "the wrong maps dropped",
             "This keeps the maps that should be dropped, and drops the others.",
             lambda x, g, chance, p: masked(x, g, (chance < p) / (1 - p)),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "gradient not rescaled",
@@ -104,7 +104,7 @@ MISTAKES = axes.mistakes(
             "divided by p",
             "The kept maps are divided by the chance of being dropped. Use the chance of being kept.",
             lambda x, g, chance, p: masked(x, g, (chance >= p) / np.float64(p)),
-            credit=HALF,
+            credit=MOST,
         ),
     ]
 )
@@ -126,26 +126,25 @@ RARER = axes.mistakes(
             "multiplied by the chance of being kept",
             "The kept maps are made larger, so that the mean is as before. Divide by that chance.",
             {"/ (1 - p)": "* (1 - p)"},
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
                 "the wrong maps dropped",
                 "p is the chance of being dropped: a map goes if its number is below p.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [
                 {"chance >= p": "chance < 1 - p"},
                 {"chance >= p": "chance >= 1 - p"},
-                {"chance >= p": "chance < p", " / (1 - p)": ""},
             ]
         ),
         Mistake(
             "gradient not masked",
             "y is right, but a dropped map had no effect on the loss, so its gradient is 0.",
             {"grad * mask": "grad / (1 - p)"},
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "output not rescaled",
@@ -157,14 +156,14 @@ RARER = axes.mistakes(
             "gradient multiplied by the input",
             "The layer multiplies x by the mask, so its derivative is the mask alone.",
             {"grad * mask": "grad * x * mask"},
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
                 "mask on the wrong axes",
                 "The mask is lying along the rows and columns, since broadcasting lines up the last axes. Give it the shape (N, C, 1, 1).",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [{"[:, :, None, None]": ""}, {"[:, :, None, None]": "[:, :, None]"}]
         ),
@@ -178,6 +177,25 @@ RARER = axes.mistakes(
             "the wrong maps dropped",
             "This keeps the maps that should be dropped, and drops the others.",
             {"chance >= p": "chance <= p"},
+            credit=MOST,
+        ),
+        *(
+            Mistake(
+                "not rescaled, and another slip",
+                "The kept maps have their old size. Check also which maps are dropped, in y and in dx.",
+                {" / (1 - p)": ""} | slip,
+                credit=SOME,
+            )
+            for slip in [
+                {"chance >= p": "chance < p"},
+                {"grad * mask": "grad"},
+                {"[:, :, None, None]": ""},
+            ]
+        ),
+        Mistake(
+            "not rescaled",
+            "The mean is now smaller than in inference. Also, a map whose chance equals p is kept.",
+            {" / (1 - p)": "", ">= p": "> p"},
             credit=HALF,
         ),
     ]

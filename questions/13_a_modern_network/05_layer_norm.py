@@ -11,7 +11,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -70,7 +70,7 @@ MISTAKES = axes.mistakes(
             "batch statistics",
             "This is batch normalisation: each channel's statistics come from all the images.",
             lambda *case: normalised(*case, axes=(0, 2, 3)),
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         ),
         Mistake(
             "each map alone",
@@ -82,7 +82,7 @@ MISTAKES = axes.mistakes(
             "images mixed",
             "This takes one mean and one variance from the whole batch. Each image needs its own.",
             lambda *case: normalised(*case, axes=None),
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         ),
         Mistake(
             "divided by the variance",
@@ -106,7 +106,7 @@ MISTAKES = axes.mistakes(
             "epsilon outside the root",
             "Epsilon has been added to the standard deviation. It belongs with the variance, under the root.",
             lambda *case: normalised(*case, inside=0, outside=1e-5),
-            credit=SLIP,
+            credit=DETAIL,
         ),
         Mistake(
             "epsilon left out",
@@ -141,14 +141,14 @@ RARER = axes.mistakes(
             "keepdims left out",
             "The statistics have the shape (N,), so broadcasting lays them along the columns. Keep their axes.",
             {", keepdims=True": ""},
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
                 "gamma and beta on the wrong axis",
                 "gamma and beta are lying along the columns, since broadcasting lines up the last axes. Give them the shape (C, 1, 1).",
                 like,
-                credit=SLIP,
+                credit=MOST,
             )
             for like in [{"[:, None, None]": ""}, {"[:, None, None]": "[:, None]"}]
         ),
@@ -157,7 +157,7 @@ RARER = axes.mistakes(
                 "gamma or beta left out",
                 "The standardised value is multiplied by gamma, and then beta is added.",
                 like,
-                credit=SLIP,
+                credit=MOST,
             )
             for like in [
                 lambda x, gamma, beta: normalised(x, gamma**0, 0 * beta),
@@ -169,13 +169,13 @@ RARER = axes.mistakes(
             "gamma and beta exchanged",
             "gamma multiplies, and beta is added.",
             lambda x, gamma, beta: normalised(x, beta, gamma),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "beta added too soon",
             "beta is added after the multiplication by gamma.",
             lambda x, gamma, beta: normalised(x, gamma, gamma * beta),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "mean not subtracted",
@@ -197,6 +197,12 @@ RARER = axes.mistakes(
                 credit=DETAIL,
             )
             for like in [{"1e-5": "1e-8"}, {"1e-5": "1e-6"}, {"1e-5": "1e-4"}, {"1e-5": "1e-3"}]
+        ),
+        Mistake(
+            "nothing lined up for broadcasting",
+            "Broadcasting lines up the last axes. Keep the axes of the statistics, and give gamma and beta the shape (C, 1, 1).",
+            {", keepdims=True": "", "[:, None, None]": ""},
+            credit=HALF,
         ),
     ]
 )

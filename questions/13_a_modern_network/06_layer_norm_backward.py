@@ -13,7 +13,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops.arrays import Array
 
@@ -91,44 +91,44 @@ MISTAKES = axes.mistakes(
             "dx uses batch normalisation's formula, in which gamma stands in front. Here one mean "
             "covers channels with different gammas.",
             lambda *case: (gradients(*case, outside=True).dx, ..., ...),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "statistics treated as constants",
             "dx has only the direct route. A value also moves its image's mean and variance.",
             lambda *case: (gradients(*case, centre=0, spread=0).dx, ..., ...),
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         ),
         Mistake(
             "route through the spread left out",
             "dx allows for the mean, but a value changes its image's variance too.",
             lambda *case: (gradients(*case, spread=0).dx, ..., ...),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "gamma left out",
             "dx is right for a gamma of 1. The gradient passes through gamma on its way to x_hat.",
             lambda g, x, gamma: (gradients(g, x, gamma**0).dx, ..., ...),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "averaged, not summed",
             "dbeta is a mean. A shared parameter's gradient is a sum over all its uses.",
             lambda g, x, gamma: (..., ..., g.mean((0, 2, 3))),
-            credit=MOST,
+            credit=SLIP,
         ),
         Mistake(
             "dgamma from the input",
             "dgamma uses x. What gamma multiplies is x_hat.",
             lambda g, x, gamma: (..., (g * x).sum((0, 2, 3)), ...),
-            credit=HALF,
+            credit=SLIP,
         ),
         *shared.bias_gradient_slips("dbeta"),
         Mistake(
             "fails on a faint image",
             "It is right except where an image's variance is tiny. Check that epsilon is added to the variance, under the root.",
             only_when=lambda g, x, gamma: x.var() < 1e-3,
-            credit=SLIP,
+            credit=DETAIL,
         ),
     ]
 )
@@ -138,14 +138,14 @@ RARER = axes.mistakes(
             "route through the mean left out",
             "dx allows for the variance, but a value changes its image's mean too.",
             {"g - mean(g) - ": "g - "},
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
                 "batch statistics",
                 "The means run over the batch, as in batch normalisation. Here each is over one image: axes 1, 2 and 3.",
                 like,
-                credit=MISUNDERSTANDING,
+                credit=SOME,
             )
             for like in [
                 {"axis=(1, 2, 3)": "axis=(0, 2, 3)"},
@@ -159,14 +159,14 @@ RARER = axes.mistakes(
             "each map alone",
             "The means run over one map. An image's channels share them.",
             {"axis=(1, 2, 3)": "axis=(2, 3)"},
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
                 "sums for means",
                 "The routes through the mean and the variance divide by the number of values in one image, C × H × W.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [
                 {"mean(g": "x[0].size * mean(g"},
@@ -180,7 +180,7 @@ RARER = axes.mistakes(
                 "not divided by the deviation",
                 "x_hat is divided by the standard deviation, so dx is too.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [
                 {"x_hat)) / s": "x_hat))"},
@@ -201,7 +201,7 @@ RARER = axes.mistakes(
             "x_hat left out of a route",
             "The route through the variance is x_hat times the mean of the gradient times x_hat.",
             {"- x_hat * mean": "- mean"},
-            credit=HALF,
+            credit=MOST,
         ),
         *(
             Mistake(
@@ -226,9 +226,33 @@ RARER = axes.mistakes(
                 "epsilon left out or misplaced",
                 "Epsilon is added to the variance, under the root, as in the forward pass.",
                 like,
-                credit=SLIP,
+                credit=DETAIL,
             )
             for like in [{" + 1e-5": ""}, {" + 1e-5)": ") + 1e-5"}]
+        ),
+        Mistake(
+            "averaged, not summed",
+            "dgamma and dbeta are means. A shared parameter's gradient is a sum over all its uses.",
+            {".sum(": ".mean("},
+            credit=SLIP,
+        ),
+        Mistake(
+            "last image only",
+            "dgamma and dbeta hold the last image's terms alone. They should add up those of every image.",
+            {".sum(axis=(0, 2, 3))": "[-1].sum(axis=(1, 2))"},
+            credit=SLIP,
+        ),
+        Mistake(
+            "factor of 2 in a route",
+            "The route through the variance is out by a factor of 2. The square gives a 2, and the root a half.",
+            {"- x_hat *": "- x_hat / 2 *"},
+            credit=SLIP,
+        ),
+        Mistake(
+            "gamma in one route only",
+            "The gradient at x_hat includes gamma, and all three routes start from it.",
+            {"mean(g)": "mean(grad)", "mean(g * x_hat)": "mean(grad * x_hat)"},
+            credit=MOST,
         ),
     ]
 )

@@ -87,14 +87,24 @@ MISSED = {
 }
 
 
+def credit_for(lines):
+    """Each bug has a third, and each line beyond three cancels one."""
+    surplus = max(0, len(lines) - len(bugs))
+    found = len(lines & set(bugs)) - surplus
+    # Line 8 is where the mode goes wrong, though it is not the line to change.
+    if 1 in bugs and 8 in lines and (1 not in lines or surplus):
+        found += 1 / 2
+    return max(0, found) / len(bugs)
+
+
 def judge(answer, rng):
     lines = set(as_array(list(answer) if isinstance(answer, set) else answer, (None,)).tolist())
-    if not lines <= set(range(1, 12)) or len(lines) > 3:
+    if not lines <= set(range(1, 12)):
         raise Wrong(None, "Give three line numbers, each from 1 to 11.")
     # Line 2 may move up, in place of line 1 moving down.
     if 1 in bugs and 2 in lines and 1 not in lines:
         lines = lines - {2} | {1}
-    credit = len(lines & set(ANSWER)) / len(ANSWER)
+    credit = credit_for(lines)
     if blamed := lines - set(ANSWER):
         line = min(blamed)
         reason = INNOCENT.get(line, "It does what the chapter's script does.")

@@ -19,7 +19,7 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.data.collages import load_fashion
 
@@ -97,16 +97,19 @@ class Run(NamedTuple):
     accuracy: float
     growth: float
     stuck: list[str]  # the names of the weights that never moved
+    changed: list[str]  # the names of the arrays that do not start as they were given
 
 
 def trial_run(answer, seed):
     model = shared.with_parameters(deep_network(seed), answer(seed))
     start = model.parameters.copy()
+    given = deep_network(seed).parameters
+    changed = [name for name in start if not np.array_equal(start[name], given[name])]
     factor = growth(model)
     accuracy = train_briefly(model, seed)
     weights = [name for name in start if name.endswith("weight")]
     stuck = [name for name in weights if np.array_equal(start[name], model.parameters[name])]
-    return Run(accuracy, factor, stuck)
+    return Run(accuracy, factor, stuck, changed)
 
 
 def judge(answer, rng):
@@ -115,8 +118,13 @@ def judge(answer, rng):
     runs = [trial_run(answer, seed=0)]
     if NEARLY <= runs[0].accuracy < TARGET:
         runs += [trial_run(answer, seed) for seed in (1, 2)]
-    accuracy, factor, stuck = max(runs)
+    accuracy, factor, stuck, changed = max(runs)
     report = f"It gets {accuracy:.0%} right." if accuracy else "Its numbers overflow."
+    if not changed:
+        raise Wrong(
+            "weights unchanged",
+            f"{report} These are the weights that it had. `w = w * 2` makes a new array, while `w *= 2` changes the model's own.",
+        )
     if NEARLY <= accuracy < TARGET and not stuck:
         raise Wrong(
             "does not learn",
@@ -125,16 +133,19 @@ def judge(answer, rng):
             credit=SLIP,
         )
     if accuracy < TARGET and factor > 5:
+        in_blocks = any(name.startswith("residual") and name.endswith("weight") for name in changed)
         raise Wrong(
             "activations explode",
             f"{report} At the start, the blocks multiply the magnitude of the activations by "
             f"{factor:,.0f}. Changing a layer before or after them cannot undo that.",
+            credit=SOME if in_blocks else MISUNDERSTANDING,
         )
     if accuracy < TARGET:
         raise Wrong(
             "does not learn",
             f"{report} The blocks no longer make the activations explode. Does the picture still "
             "get through the first layer, and do its filters still differ?",
+            credit=SOME if np.isfinite(factor) else 0,  # with no signal at all, it is 0 / 0
         )
     if stuck:
         raise Wrong(

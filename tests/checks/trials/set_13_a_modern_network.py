@@ -88,7 +88,8 @@ def try_script_bugs(script):
         ([4, 11], "mode bug missed"),
         ([1, 11], "loss bug missed"),
         ([1, 4], "saving bug missed"),
-        (list(range(1, 12)), None),
+        ([1, 4, 8, 11], "a right line blamed"),
+        ([1, 4, 12], None),
     ]
     return [(11, 4, 1), {1, 4, 11}], wrong
 
@@ -103,7 +104,8 @@ def try_steady_start(script):
 
     right = [scaling("residual", 0.4)]
     wrong = [
-        (scaling("residual", 1), "activations explode"),
+        (scaling("residual", 1), "weights unchanged"),
+        (scaling("residual", 0.95), "activations explode"),
         (scaling("residual", 0), "blocks never learn"),
         (scaling("weight", 0), "does not learn"),
     ]
