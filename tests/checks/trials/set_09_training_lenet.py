@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import signal
 
+import cnnlab
+
 
 def try_clipped_gradients(script):
     def joined(grads):
@@ -126,6 +128,11 @@ def try_mended_loop(script):
     friends_loop = script["friends_loop"]
     dealt = np.arange(3000).reshape(30, 100).T.ravel()  # every hundredth image makes a minibatch
 
+    def returning_the_model(images, labels):
+        model = cnnlab.modern_lenet()
+        model.parameters.update(friends_loop(images[dealt] / 255, labels[dealt]))
+        return model
+
     def dimmed_by(divisor):
         return lambda images, labels: friends_loop(images[dealt] / divisor, labels[dealt])
 
@@ -138,6 +145,7 @@ def try_mended_loop(script):
             lambda images, labels: friends_loop(images[dealt] / 255, labels),
             "scaled, but does not learn",
         ),
+        (returning_the_model, "model returned"),
         (dimmed_by(3000), "just short"),
         (dimmed_by(10_000), "learns slowly"),
     ]
