@@ -70,6 +70,9 @@ def textbook(x, kernel):
 reference = textbook
 IMAGE = "x"
 FORBIDDEN = shared.CONVOLUTION
+TRANSPOSED = (
+    "A transpose is a reflection in the diagonal. Half a turn reverses the rows and the columns."
+)
 MISTAKES = [
     Mistake(
         "only the rows flipped",
@@ -89,12 +92,7 @@ MISTAKES = [
         slid,
         credit=HALF,
     ),
-    Mistake(
-        "kernel transposed",
-        "A transpose is a reflection in the diagonal. Half a turn reverses the rows and the columns.",
-        lambda x, w: slid(x, w.T),
-        credit=HALF,
-    ),
+    Mistake("kernel transposed", TRANSPOSED, lambda x, w: slid(x, w.T), credit=HALF),
 ]
 
 
@@ -107,6 +105,7 @@ def spoiling(x, w):
     return out
 
 
+HALF_TURN = "kernel[::-1, ::-1]"
 RARER = [
     *(
         Mistake(
@@ -124,7 +123,12 @@ RARER = [
             like,
             credit=HALF,
         )
-        for like in [lambda x, w: slid(x, np.rot90(w)), lambda x, w: slid(x, np.rot90(w, -1))]
+        for like in [
+            lambda x, w: slid(x, np.rot90(w)),
+            lambda x, w: slid(x, np.rot90(w, -1)),
+            {HALF_TURN: "np.rot90(kernel)"},  # the window keeps the old shape
+            {HALF_TURN: "np.rot90(kernel, -1)"},
+        ]
     ),
     *(
         Mistake(
@@ -136,4 +140,5 @@ RARER = [
         for like in [lambda x, w: np.flip(slid(x, w)), lambda x, w: slid(np.flip(x), w)]
     ),
     common.missing_one(lambda x, w: textbook(x, w)[:-1, :-1]),
+    Mistake("kernel transposed", TRANSPOSED, {HALF_TURN: "kernel.T"}, credit=HALF),
 ]

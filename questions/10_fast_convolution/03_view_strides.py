@@ -74,6 +74,7 @@ MISTAKES = [
         "These are the strides of a fresh array of that shape. A view moves no number, "
         "so its steps are steps through the memory of a.",
         {key: views[key].copy().strides for key in "bcd"},
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "direction lost",
@@ -115,7 +116,7 @@ RARER = [
         "indexed axis kept",
         "A single index removes its axis, and that axis's stride with it.",
         {"c": (image, *ANSWER["c"]), "d": (image, plane, *ANSWER["d"])},
-        credit=HALF,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -143,7 +144,7 @@ RARER = [
             "steps on the wrong axes",
             "The slice acts on the first two axes, which run from window to window.",
             like,
-            credit=SOME,
+            credit=MISUNDERSTANDING,
         )
         for like in [
             {"d": (row, 4, down * row, across * 4)},

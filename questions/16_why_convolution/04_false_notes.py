@@ -38,6 +38,7 @@ MISTAKES = [
         "No note above half the new sampling rate can be heard. Use the nearest whole number of "
         "cycles, which may be the one above.",
         {"low": low},
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one sample a cycle",
@@ -49,6 +50,7 @@ MISTAKES = [
         "the old limit",
         "That was the limit before the stride.",
         {"limit": 6000},
+        credit=MISUNDERSTANDING,
     ),
 ]
 if low - rate // 2 not in (heard(low), low):
@@ -65,6 +67,7 @@ RARER = [
         "not folded back",
         "A note above half the new sampling rate is heard lower, at its distance from the nearest multiple of that rate.",
         notes,
+        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake("sign kept", "A frequency is heard without its sign.", like, credit=MOST)

@@ -60,7 +60,7 @@ def credit_for_gains(smaller, larger, constant):
     if larger <= NEARLY * constant:
         return SLIP
     if smaller <= max(NEARLY * constant, 1e-3):
-        return HALF
+        return SOME
     is_a_blur = larger < constant / 2
     return MISUNDERSTANDING if is_a_blur else 0
 

@@ -151,4 +151,10 @@ RARER = [
         lambda x, w: np.convolve(x, w)[: len(x) - len(w) + 1],
         credit=SOME,
     ),
+    Mistake(
+        "fails on a signal of odd length",
+        "It is right when the signal's length is even. np.fft.irfft assumes that it is, unless it is given the length.",
+        only_when=lambda x, w: len(x) % 2 == 1,
+        credit=DETAIL,
+    ),
 ]
