@@ -125,7 +125,6 @@ UNCLIPPED = {"max(0, needed - size)": "needed - size"}
 OTHER_SLIPS = [
     {ROUNDED_UP: "size // stride"},
     {ROUNDED_UP: "round(size / stride)"},
-    {"(outputs - 1)": "outputs"},
     {"zeros - before": "before"},
     {"before, zeros - before": "zeros - before, before"},
     {"before, zeros - before": "zeros / 2, zeros / 2"},
@@ -162,7 +161,11 @@ RARER = [
             like,
             credit=MISUNDERSTANDING,
         )
-        for like in [lambda size, f, s: [(f - 1) // 2] * 2, lambda size, f, s: [f // 2] * 2]
+        for like in [
+            lambda size, f, s: [(f - 1) // 2] * 2,
+            lambda size, f, s: [f // 2] * 2,
+            lambda size, f, s: [(f - 1) / 2] * 2,
+        ]
     ),
     Mistake(
         "one output too many",
@@ -185,7 +188,7 @@ RARER = [
     *(
         Mistake(
             "negative padding, and another slip",
-            "The total can come out below 0, when no zeros are needed. Check also the number of outputs, the steps between them, and how the zeros are split.",
+            "The total can come out below 0, when no zeros are needed. Check also the number of outputs, and how the zeros are split.",
             UNCLIPPED | slip,
             credit=HALF,
         )

@@ -185,5 +185,11 @@ RARER = [
         back(routed(grad * [1, 0])),
         credit=HALF,
     ),
+    Mistake(
+        "signs lost",
+        "These are the magnitudes, as a picture might show them. A gradient keeps its signs.",
+        abs(dx),
+        credit=MOST,
+    ),
 ]
 CREDITS = {"flipped kernel": MOST}

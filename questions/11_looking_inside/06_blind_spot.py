@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -99,7 +99,7 @@ def judge(answer, rng):
         faults.append(Wrong("too many neurons", "Three neurons are the most allowed.", credit=MOST))
     if (np.isclose(hidden @ (a, b) + bias, 0) & (output != 0) & hidden.any(axis=1)).any():
         message = f"One neuron's sum is exactly 0 at {a, b}, where ReLU has no derivative."
-        faults.append(Wrong("on a kink", message, credit=DETAIL))
+        faults.append(Wrong("on a kink", message, credit=SLIP))
     if faults:
         message = " ".join([report, *(fault.message for fault in faults)])
         raise Wrong(faults[0].name, message, credit=prod(fault.credit for fault in faults))

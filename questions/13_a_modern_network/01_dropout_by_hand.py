@@ -66,7 +66,7 @@ MISTAKES = [
         "divided by p",
         "p is the probability of being dropped. The scale depends on the chance of being kept.",
         {"output": listed(x * kept / p), "gradient": listed(g * kept / p)},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "gradient for a dropped value",

@@ -58,7 +58,7 @@ MISTAKES = [
         "one image's statistics",
         "This uses the mean and variance of the first image alone. The batch shares them.",
         {"training": gamma + beta},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "gamma and beta left out",
@@ -86,7 +86,7 @@ RARER = [
             "variance over M - 1",
             "This variance divides by one less than the number of values. Take the plain mean.",
             like,
-            credit=MOST,
+            credit=HALF,
         )
         for like in [
             {"training": gamma * 7 / (100 / 3) ** 0.5 + beta},

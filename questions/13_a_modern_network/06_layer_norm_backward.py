@@ -13,7 +13,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
+from cnnlab.checks.credit import DETAIL, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops.arrays import Array
 
@@ -97,7 +97,7 @@ MISTAKES = axes.mistakes(
             "statistics treated as constants",
             "dx has only the direct route. A value also moves its image's mean and variance.",
             lambda *case: (gradients(*case, centre=0, spread=0).dx, ..., ...),
-            credit=HALF,
+            credit=SOME,
         ),
         Mistake(
             "route through the spread left out",
