@@ -17,7 +17,7 @@ one flat list.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -51,13 +51,13 @@ MISTAKES = [
         "channels not summed",
         "You have a map for each channel. One filter makes one map, which is their sum.",
         np.array(parts) + b,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "first channel only",
         "This is the first channel alone. The filter reads both.",
         parts[0] + b,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     shared.bias_per_weight(ANSWER + 7 * b),
     *(
@@ -65,11 +65,23 @@ MISTAKES = [
             "channels not summed",
             "You have outputs for each channel. One filter makes one map, which is their sum.",
             np.ravel(parts) + bias,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for bias in (0, b)
     ),
 ]
+
+
+def with_one_product(factor):
+    """Yield each answer in which one product of one output is multiplied by `factor`."""
+    for j in range(len(ANSWER)):
+        products = (x[:, :, j : j + 2] * w).ravel()
+        for product in products[products != 0]:
+            outputs = ANSWER.copy()
+            outputs[j] += (factor - 1) * product
+            yield outputs
+
+
 RARER = [
     shared.kernel_transposed(slide(x, w.mT)[0, 0] + b),
     *(
@@ -77,7 +89,7 @@ RARER = [
             "channels averaged",
             "A filter adds its channels up. It does not take their mean.",
             like,
-            credit=SLIP,
+            credit=MOST,
         )
         for like in [sum(parts) / 2 + b, (ANSWER + b) / 2 - b / 2]
     ),
@@ -86,30 +98,41 @@ RARER = [
             "kernels on the wrong channels",
             "Each kernel slides over its own channel only.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [slide(x, w[::-1])[0, 0] + b, slide(x.sum(0), w.sum(0))[0] + b]
-    ),
-    Mistake(
-        "last channel only",
-        "This is the second channel alone. The filter reads both.",
-        parts[1] + b,
-        credit=HALF,
     ),
     *(
         Mistake(
             "channels not summed",
             "You have outputs for each channel. One filter makes one map, which is their sum.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [np.transpose(parts).ravel() + b, np.array(parts)]
     ),
     common.missing_one(ANSWER[:-1]),
+    Mistake(
+        "flipped kernel and no bias",
+        "This is the result for the kernels reversed, with no bias added. A CNN lays a kernel on each window just as it is written.",
+        slide(x, np.flip(w, (1, 2)))[0, 0],
+        credit=SOME,
+    ),
+    *(
+        Mistake(
+            "slip in one product",
+            "One output is right. In the other, a product seems to be missing or to have the wrong sign.",
+            like,
+            credit=SLIP,
+        )
+        for like in [*with_one_product(0), *with_one_product(-1)]
+    ),
 ]
 CREDITS = {
-    "bias added per channel": HALF,
-    "bias left out": HALF,
+    "bias added per channel": MOST,
+    "bias left out": SLIP,
     "bias added per weight": HALF,
+    "flipped kernel": MOST,
+    "kernel transposed": MOST,
     "missing +1": HALF,
 }

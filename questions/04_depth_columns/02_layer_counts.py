@@ -10,7 +10,7 @@ output's shape. Then count the parameters, biases included, of
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -68,7 +68,7 @@ MISTAKES = [
         "depth kept",
         "Each filter makes one map.",
         {"shape": (c, rows, columns)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     common.missing_one({"shape": (k, rows - 1, columns - 1)}),
     common.stride_ignored({"shape": (k, height - f + 2 * p + 1, width - f + 2 * p + 1)}),
@@ -86,12 +86,7 @@ MISTAKES = [
         {"local": f * f * c * neurons + k},
         credit=HALF,
     ),
-    Mistake(
-        "one bias a layer",
-        "Each filter has a bias of its own.",
-        {"convolutional": f * f * c * k + 1},
-        credit=HALF,
-    ),
+    shared.one_bias_a_layer({"convolutional": f * f * c * k + 1}),
     Mistake(
         "a neuron for each filter",
         "The dense layer has as many neurons as the whole output volume has numbers.",
@@ -132,7 +127,7 @@ RARER = [
         "one filter only",
         "That counts one map's worth, and there are K maps.",
         {key: count // k for key, count in counts().items()},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "input positions counted",
@@ -159,7 +154,7 @@ RARER = [
         "padding taken as input",
         "The dense layer reads the input without its padding.",
         {"dense": (c * (height + 2 * p) * (width + 2 * p) + 1) * neurons},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "biases shared",
@@ -168,5 +163,20 @@ RARER = [
         credit=HALF,
     ),
     shared.window_not_subtracted(sized((height + 2 * p) // 2, (width + 2 * p) // 2)),
+    common.one_sided_padding(sized((height - f + p) // 2 + 1, (width - f + p) // 2 + 1)),
+    shared.one_bias_a_layer({key: counts(bias=0)[key] + 1 for key in ("local", "dense")}),
+    shared.not_floored(sized(rows + 0.5, columns + 0.5)),
+    Mistake(
+        "filters counted twice",
+        "The number of neurons already includes all K maps.",
+        {"local": ANSWER["convolutional"] * neurons},
+        credit=SOME,
+    ),
 ]
-CREDITS = {"missing +1": HALF, "rounded up": HALF}
+CREDITS = {
+    "missing +1": HALF,
+    "rounded up": HALF,
+    "missing floor": HALF,
+    "bias left out of the count": MOST,
+    "depth left out of the count": SOME,
+}

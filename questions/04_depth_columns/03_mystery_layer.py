@@ -8,7 +8,7 @@ number of filters $K$, their size $F$, its stride $S$ and its padding $P$.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import require, vary
 
 POINTS = 2
@@ -49,6 +49,16 @@ HINTS = [
     "Try S = 2, 3 and 4. For each, which P gives the height, and which the width?",
 ]
 
+
+def padding_that_fits(given):
+    """The learner's P if it gives both sizes with their F and S, or else the right one."""
+    if given["S"] < 1:
+        return p
+    sizes = [(n - given["F"] + 2 * given["P"]) // given["S"] + 1 for n in (height, width)]
+    return given["P"] if tuple(sizes) == output(s, p) else p
+
+
+FOLLOWS = {"P": padding_that_fits}
 MISTAKES = [
     Mistake(
         "depths confused",
@@ -56,7 +66,7 @@ MISTAKES = [
         {"K": c},
         credit=MISUNDERSTANDING,
     ),
-    Mistake("F squared", "That is the number of weights in one kernel.", {"F": f * f}, credit=HALF),
+    Mistake("F squared", "That is the number of weights in one kernel.", {"F": f * f}, credit=SOME),
     Mistake(
         "both sides counted", "P is the number of zeros on each side.", {"P": 2 * p}, credit=HALF
     ),
@@ -65,6 +75,7 @@ MISTAKES = [
             "one axis checked",
             "With the right F and S, this padding gives one of the two sizes, but not the other.",
             {"P": int(other)},
+            credit=SOME,
         )
         for other in np.flatnonzero(fits[0][s - 1] ^ fits[1][s - 1])
         if other != 2 * p

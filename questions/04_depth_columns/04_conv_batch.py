@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import conv2d
 
@@ -89,14 +89,14 @@ MISTAKES = axes.mistakes(
             "Only the last channel counts. Each channel's sum is replacing the one before, "
             "when it should be added to it.",
             lambda x, w, b, s, p: layer(x[:, -1:], w[:, -1:], b, s, p),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "fails with padding",
             "It is right without padding. Zeros go on both sides of the last two axes, and on "
             "no other axis: np.pad(x, 1) also adds images and channels.",
             only_when=lambda x, w, b, s, p: p > 0,
-            credit=HALF,
+            credit=MOST,
         ),
         shared.strided(only_when=lambda x, w, b, s, p: s > 1),
         shared.several_images(
@@ -119,7 +119,7 @@ MISTAKES = axes.mistakes(
             "fails with several filters",
             "It is right for one filter. Check that each map has its own filter and its own bias.",
             only_when=lambda x, w, b, s, p: len(w) > 1,
-            credit=HALF,
+            credit=MOST,
         ),
         shared.size_before_padding(
             lambda x, w, b, s, p: shared.corner(layer(x, w, b, s, p), layer(x, w, b, s, 0))
@@ -142,11 +142,35 @@ RARER = [
             axes.function(lambda x, w, b, s, p: shared.conv_by_loops(np.pad(x, p), w, b, s)),
         ],
     ),
+    *axes.mistakes(
+        [
+            Mistake(
+                "fails without padding",
+                "It is right with padding. With none, a slice from p to -p is empty, because -0 is 0.",
+                only_when=lambda x, w, b, s, p: p == 0,
+                credit=DETAIL,
+            ),
+            Mistake(
+                "stride and padding ignored",
+                "This is the result for stride 1 and no padding, whatever the arguments say.",
+                lambda x, w, b, s, p: layer(x, w, b, 1, 0),
+                credit=SOME,
+            ),
+        ]
+    ),
 ]
 CREDITS = {
     "padding ignored": HALF,
-    "stride ignored": HALF,
+    "stride ignored": MOST,
     "first channel only": HALF,
+    "last channel only": MOST,
     "one filter for all the maps": HALF,
     "first image only": HALF,
+    "images mixed": HALF,
+    "summed over the filters": HALF,
+    "flipped kernel": MOST,
+    "one bias for all the maps": SLIP,
+    "fails with a stride": MOST,
+    "fails when height and width differ": SLIP,
+    "every axis padded": MOST,
 }

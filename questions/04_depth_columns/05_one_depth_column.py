@@ -21,7 +21,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.ops import conv2d
 
@@ -95,19 +95,19 @@ MISTAKES = [
         lambda x, w, b, s, p, i, j: column(x, w, b, s, p, j, i),
         credit=SLIP,
     ),
-    shared.one_axis_strided(lambda x, w, b, s, *rest: column(x, w, b, (s, 1), *rest), credit=HALF),
-    shared.one_axis_strided(lambda x, w, b, s, *rest: column(x, w, b, (1, s), *rest), credit=HALF),
+    shared.one_axis_strided(lambda x, w, b, s, *rest: column(x, w, b, (s, 1), *rest)),
+    shared.one_axis_strided(lambda x, w, b, s, *rest: column(x, w, b, (1, s), *rest)),
     shared.filters_summed(lambda x, w, b, *rest: column(x, w, 0 * b, *rest).sum() + b, credit=HALF),
 ]
 RARER = [
-    shared.last_channel_only({"column +=": "column ="}, credit=HALF),
-    shared.first_channel_only({"range(len(x))": "range(1)"}, credit=HALF),
+    shared.last_channel_only({"column +=": "column ="}, credit=MOST),
+    shared.first_channel_only({"range(len(x))": "range(1)"}, credit=MOST),
     *(
         Mistake(
             "padding taken off twice",
             "The image is already padded, so a window starts at i * stride in it, with no correction for the padding.",
             like,
-            credit=SLIP,
+            credit=MOST,
         )
         for like in [
             {"i * stride": "i * stride - padding", "j * stride": "j * stride - padding"},
@@ -119,7 +119,7 @@ RARER = [
             "window ends in the wrong place",
             "A window ends F places after its own start, whatever the stride.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"top + f": "i + f", "left + f": "j + f"},
@@ -143,4 +143,18 @@ RARER = [
         "The windows still start as at stride 1, and no bias is added.",
         lambda x, w, b, s, *rest: column(x, w, 0 * b, 1, *rest),
     ),
+    Mistake(
+        "stride on one axis and bias per channel",
+        "The stride moves the window both down and across. The other bug is still there: it shows when the input has several channels.",
+        lambda x, w, b, s, *rest: column(x, w, b * len(x), (s, 1), *rest),
+        credit=SOME,
+    ),
+    Mistake(
+        "bias added twice",
+        "The bias is added after the loop, but it is still being added inside it too.",
+        lambda x, w, b, *rest: column(x, w, b * (len(x) + 1), *rest),
+        credit=HALF,
+    ),
+    shared.strided(only_when=lambda x, w, b, s, *rest: s > 1, credit=HALF),
+    shared.several_channels(only_when=lambda x, *rest: len(x) > 1, credit=HALF),
 ]

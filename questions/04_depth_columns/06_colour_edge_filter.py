@@ -13,7 +13,7 @@ Write it as `[[[a, b]], [[c, d]], [[e, f]]]`. Any filter that does all three wil
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP
 from cnnlab.checks.form import vary
 from cnnlab.checks.judging import reject_if_any
 
@@ -62,7 +62,7 @@ def broken_rules(weight):
                 "signs reversed", f"{message} It is looking for the opposite edge.", credit=SLIP
             )
         else:
-            yield Wrong("misses the edge", message, credit=MISUNDERSTANDING if slack else 0)
+            yield Wrong("misses the edge", message, credit=HALF if np.ptp(weight) else 0)
 
 
 def judge(answer, rng):

@@ -6,7 +6,7 @@ filter and a bias of its own. Do not use cnnlab's layer.<<axes.note>>
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import conv2d, local2d
 
@@ -72,7 +72,7 @@ MISTAKES = axes.mistakes(
             "weights shared",
             "Every position is using the weights of the first. Each has its own.",
             lambda x, w, b: conv2d(x, w[:, 0, 0]) + b,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         ),
         shared.no_bias(lambda x, w, b: unshared(x, w, 0 * b)),
         shared.bias_per_channel(lambda x, w, b: unshared(x, w, b * len(x))),
@@ -81,7 +81,7 @@ MISTAKES = axes.mistakes(
             "biases shared",
             "Every position is using the bias of the first. Each has its own.",
             lambda x, w, b: unshared(x, w, 0 * b + b[:, :1, :1]),
-            credit=HALF,
+            credit=MOST,
         ),
         shared.bias_per_weight(lambda x, w, b: unshared(x, w, b * w[0, 0, 0].size)),
         shared.several_channels(only_when=lambda x, w, b: len(x) > 1),
@@ -107,13 +107,13 @@ RARER = [
         "weights and biases shared",
         "Every position is using the weights and the bias of the first. Each has its own.",
         {"weight[k, i, j]": "weight[k, 0, 0]", "bias[k, i, j]": "bias[k, 0, 0]"},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "biases shared",
         "Every map is using the biases of the first. Each neuron has its own.",
         {"bias[k, i, j]": "bias[0, i, j]"},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -128,4 +128,10 @@ RARER = [
         ]
     ),
 ]
-CREDITS = {"first channel only": HALF}
+CREDITS = {
+    "first channel only": HALF,
+    "last channel only": MOST,
+    "summed over the filters": HALF,
+    "flipped kernel": MOST,
+    "fails when height and width differ": SLIP,
+}
