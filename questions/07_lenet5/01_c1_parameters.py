@@ -4,7 +4,7 @@ How many trainable parameters does C1 have<<changed>>?
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -39,7 +39,7 @@ MISTAKES = [
         "one filter only",
         "That is one filter, and C1 has several.",
         f * f + 1,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "connections for parameters",
@@ -51,7 +51,7 @@ MISTAKES = [
         "colour assumed",
         "The input is one grey map, so a filter has depth 1.",
         (3 * f * f + 1) * k,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "neurons for parameters",
@@ -66,7 +66,7 @@ RARER = [
         "one kernel without its bias",
         "That is one filter's weights. C1 has several filters, and each has a bias.",
         f * f,
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
@@ -81,12 +81,12 @@ RARER = [
         "a bias for each neuron",
         "The neurons of one map share their bias, as they do their weights.",
         f * f * k + k * (33 - f) ** 2,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "colour assumed",
         "The input is one grey map, so a filter has depth 1.",
         3 * f * f * k,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]

@@ -4,7 +4,7 @@ Count the trainable parameters of each layer after the first.<<CHANGES>>
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -73,7 +73,7 @@ MISTAKES = [
         "a weight for each cell of the block",
         "The four values of a block are added first, and share one coefficient.",
         {"S2": 5 * k1, "S4": 5 * k3},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "table ignored",
@@ -106,7 +106,7 @@ MISTAKES = [
         "one pair a layer",
         "Each map has its own coefficient and bias.",
         {"S2": 2, "S4": 2},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "depth left out",
@@ -131,7 +131,7 @@ RARER = [
         "a weight for each cell of the block",
         "The four values of a block are added first, and share one coefficient.",
         {"S2": 4 * k1, "S4": 4 * k3},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "a pair for each neuron",
@@ -149,7 +149,7 @@ RARER = [
         "a map left out",
         "One of C3's maps reads all of S2's, and it counts too.",
         {"C3": ANSWER["C3"] - 25 * k1 - 1},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "C5's maps taken as 5×5",
@@ -161,6 +161,16 @@ RARER = [
         "coefficient left out",
         "A subsampling map has a coefficient as well as a bias.",
         {"S2": k1, "S4": k3},
-        credit=SLIP,
+        credit=HALF,
+    ),
+    Mistake(
+        "depth and biases left out",
+        "A map has a kernel for each map that it reads, and a bias too.",
+        {"C3": 25 * k3, "C5": 25 * c5},
+    ),
+    Mistake(
+        "connections for parameters",
+        "That counts each weight again at every position. A map's neurons share them.",
+        {"S2": 5 * k1 * 196, "C3": 100 * ANSWER["C3"], "S4": 5 * k3 * 25},
     ),
 ]

@@ -4,7 +4,7 @@ Count the connections of each layer. As in the paper, each input to a neuron cou
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -72,25 +72,25 @@ MISTAKES = [
         "input positions counted",
         "A filter is used once for each position of its output, not of its input.",
         {"C1": 26 * k1 * 32**2, "C3": c3 * 14**2, "C5": c5 * 5**2},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "one connection a block",
         "The four inputs of a block share a coefficient, but each is a connection.",
         {"S2": 2 * neurons["S2"], "S4": 2 * neurons["S4"]},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "table ignored",
         "Most of C3's maps read only some of S2's.",
         {"C3": (25 * k1 + 1) * k3 * 100},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "digit without its border",
         "That is the count for a 28×28 input. LeNet-5's input is 32×32.",
         {"C1": 26 * k1 * 24**2, "S2": 5 * k1 * 12**2, "C3": c3 * 8**2, "S4": 5 * k3 * 4**2},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -100,7 +100,7 @@ RARER = [
         "input positions counted",
         "A subsampling layer has a neuron for each position of its output, not of its input.",
         {"S2": 20 * neurons["S2"], "S4": 20 * neurons["S4"]},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "neurons for connections",
@@ -124,7 +124,7 @@ RARER = [
         "depth left out",
         "A neuron has a 5×5 window in each map that it reads.",
         {"C3": 26 * neurons["C3"], "C5": 26 * net.c5},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "maps counted twice",
@@ -133,5 +133,20 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
     common.missing_one({"C1": 26 * k1 * 27**2, "C3": c3 * 9**2}),
+    shared.one_bias_a_layer(
+        {
+            "C1": (25 * k1 + 1) * 784,
+            "C3": (c3 - k3 + 1) * 100,
+            "C5": c5 - net.c5 + 1,
+            "F6": f6 - net.f6 + 1,
+        }
+    ),
+    shared.size_kept({"S2": 5 * k1 * 16**2, "S4": 5 * k3 * 8**2}, credit=SOME),
+    Mistake(
+        "table ignored",
+        "Most of C3's maps read only some of S2's.",
+        {"C3": 25 * k1 * k3 * 100},
+        credit=MISUNDERSTANDING,
+    ),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {"missing +1": HALF, "bias left out of the count": MOST, "a bias for every kernel": MOST}

@@ -6,7 +6,7 @@ layers, and of the whole network.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -45,7 +45,16 @@ HINTS = [
     "The total includes S2, S4 and F6. Do more classes add any parameters?",
 ]
 
-FOLLOWS = {"total": lambda given: total + sum(given[name] - layers[name] for name in layers)}
+
+def total_that_follows(given):
+    """The total of the learner's three layers and the rest. If C5 has no biases, F6 may lack them too."""
+    carried = total + sum(given[name] - layers[name] for name in layers)
+    if given["C5"] == layers["C5"] - 120 and given["total"] == carried - 84:
+        return carried - 84
+    return carried
+
+
+FOLLOWS = {"total": total_that_follows}
 MISTAKES = [
     shared.bias_not_counted({"C1": 75 * k1, "C3": layers["C3"] - k3, "C5": layers["C5"] - 120}),
     Mistake(
@@ -70,13 +79,13 @@ MISTAKES = [
         "pooling taken to be free",
         "S2 and S4 have parameters too.",
         {"total": total - 2 * k1 - 2 * k3},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "codes taken as learned",
         "The bitmaps are fixed.",
         {"total": total + 84 * letters},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "colour forgotten",
@@ -113,7 +122,7 @@ RARER = [
         "S2 left as it was",
         "The map that reads all of S2 now reads as many maps as C1 has filters.",
         changed("C3", layers["C3"] - 25 * (k1 - 6)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
@@ -135,7 +144,7 @@ RARER = [
         "subsampling left as it was",
         "S2 and S4 have two parameters for each map, and there are now more maps.",
         {"total": total - 2 * k1 - 2 * k3 + 44},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "a dense output assumed",
@@ -146,5 +155,19 @@ RARER = [
     *map(
         shared.bias_not_counted,
         [{"total": total - k1 - k3 - 120}, {"total": total - 84}, {"total": total - k1 - k3}],
+    ),
+    *map(
+        shared.one_bias_a_layer,
+        [
+            changed("C1", 75 * k1 + 1),
+            changed("C3", 25 * kernels + 1),
+            changed("C5", 25 * k3 * 120 + 1),
+        ],
+    ),
+    Mistake(
+        "biases left as they were",
+        "C3 has a bias for each of its maps, and there are now more maps.",
+        changed("C3", 25 * kernels + 16),
+        credit=HALF,
     ),
 ]

@@ -54,14 +54,18 @@ HINTS = [
 
 
 def broken_rules(grid, parameters, shown):
+    count = grid.shape[1]
+    if count != maps:
+        message = f"It wires {count} output maps, and there should be {maps}."
+        yield Wrong("wrong number of maps", message, shown, credit=HALF)
     if grid.sum(axis=0).min() < 2:
         yield Wrong(
-            "nothing to combine", "An output map reads only one input map.", shown, credit=MOST
+            "nothing to combine", "An output map reads only one input map.", shown, credit=HALF
         )
-    if np.unique(grid, axis=1).shape[1] < maps:
-        yield Wrong(
-            "twin maps", "Two output maps read just the same input maps.", shown, credit=HALF
-        )
+    distinct = np.unique(grid, axis=1).shape[1]
+    if distinct < count:
+        message = "Two output maps read just the same input maps."
+        yield Wrong("twin maps", message, shown, credit=MOST if distinct > count / 2 else 0)
     if grid.sum(axis=0).max() < n:
         yield Wrong(
             "no map sees everything", f"One output map must read all {n}.", shown, credit=MOST
@@ -73,26 +77,31 @@ def broken_rules(grid, parameters, shown):
         yield Wrong("too many parameters", f"It has {parameters:,} parameters.", shown, credit=MOST)
 
 
-def judge(answer, rng):
-    if not isinstance(answer, list | tuple) or len(answer) != maps:
-        raise Wrong(None, f"The answer should be a list of {maps} lists, one for each output map.")
-    grid = np.zeros((n, maps))
-    rows = [as_array(sorted(row) if isinstance(row, set) else row, (None,)) for row in answer]
-    if set(np.concatenate(rows)) == set(range(1, n + 1)):
-        raise Wrong(
-            "counted from 1",
-            f"The input maps are numbered 0 to {n - 1}, not 1 to {n}.",
-            credit=DETAIL,
-        )
+def as_grid(rows):
+    """Return the table as 0s and 1s, with a column for each output map."""
+    grid = np.zeros((n, len(rows)))
     for k, inputs in enumerate(rows):
         if not set(inputs) <= set(range(n)) or len(set(inputs)) < len(inputs):
             raise Wrong(
                 None, f"Output map {k} should list input maps from 0 to {n - 1}, each once."
             )
         grid[inputs.astype(int), k] = 1
+    return grid
+
+
+def judge(answer, rng):
+    if not isinstance(answer, list | tuple) or not maps / 2 <= len(answer) <= 2 * maps:
+        raise Wrong(None, f"The answer should be a list of {maps} lists, one for each output map.")
+    rows = [as_array(sorted(row) if isinstance(row, set) else row, (None,)) for row in answer]
+    faults = []
+    if set(np.concatenate(rows)) == set(range(1, n + 1)):
+        message = f"The input maps are numbered 0 to {n - 1}, not 1 to {n}."
+        faults.append(Wrong("counted from 1", message, credit=DETAIL))
+        rows = [row - 1 for row in rows]
+    grid = as_grid(rows)
     shown = {"your table, with a column for each output map": grid}
-    parameters = 25 * int(grid.sum()) + maps
-    reject_if_any(broken_rules(grid, parameters, shown))
+    parameters = 25 * int(grid.sum()) + len(rows)
+    reject_if_any([*faults, *broken_rules(grid, parameters, shown)])
     return (
         f"It meets every rule, with {parameters} parameters in place of {(25 * n + 1) * maps:,}.",
         shown,

@@ -16,7 +16,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -89,11 +89,11 @@ RARER = [
         "codes taken to be ±1",
         "That bias is right only for codes of ±1. Here each class's squares add up differently.",
         lambda codes: (..., np.full(len(codes), -codes.shape[1] / scale)),
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
-            "codes not squared", "The term with no x in it is a sum of squares.", like, credit=HALF
+            "codes not squared", "The term with no x in it is a sum of squares.", like, credit=MOST
         )
         for like in [
             lambda codes: (..., -codes.sum(1) / scale),
@@ -106,7 +106,7 @@ RARER = [
             "summed over the wrong axis",
             "Each class has one bias, which is a sum over its own row of codes.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             lambda codes: (..., -(codes**2).sum(0) / scale),
@@ -118,7 +118,7 @@ RARER = [
         "bias left out",
         "The term with no x in it differs between classes, so the biases are not 0.",
         lambda codes: (..., np.zeros(len(codes))),
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "both halved",
@@ -137,5 +137,17 @@ RARER = [
             lambda codes: (linear_rbf(codes)[0], 2 * linear_rbf(codes)[1]),
             lambda codes: (linear_rbf(codes)[0], linear_rbf(codes)[1] / 2),
         ]
+    ),
+    Mistake(
+        "factor of two and sign lost",
+        "Expand (x - c) squared again, and look at the middle term. Then follow the minus sign through the bracket.",
+        lambda codes: (codes / scale, -linear_rbf(codes)[1]),
+        credit=HALF,
+    ),
+    Mistake(
+        "weights transposed",
+        "weight has a row for each class, as codes has.",
+        lambda codes: (linear_rbf(codes)[0].T, ...),
+        credit=DETAIL,
     ),
 ]

@@ -13,7 +13,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
 from cnnlab.ops import conv2d, scaled_tanh
 
@@ -83,7 +83,7 @@ MISTAKES = [
         "An output with n kernels is reading the first n input maps. "
         "The table says which ones it should read.",
         lambda x, t, w, b: wired(x, [range(len(row)) for row in t], w, b),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "fails with several output maps",
@@ -98,19 +98,19 @@ MISTAKES = [
         lambda x, t, w, b: wired(
             x, [row[-1:] for row in t], w[np.cumsum(list(map(len, t))) - 1], b
         ),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "one kernel for each output",
         "Output map k is using kernel k for all its inputs. Each entry of the table has its own.",
         lambda x, t, w, b: wired(x, t, w[[k for k, row in enumerate(t) for _ in row]], b),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "first kernel only",
         "Every entry of the table is using kernel 0. Move on to the next kernel after each entry.",
         lambda x, t, w, b: wired(x, t, 0 * w + w[0], b),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "kernels numbered by input",
@@ -124,34 +124,50 @@ RARER = [
         "kernel count restarts",
         "Every output map starts again from kernel 0. The second map's kernels begin where the first map's end.",
         {"used += len(inputs)": ""},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "kernel count moves once a map",
         "The count of kernels moves on by one for each output map. It should move on for every entry of the table.",
         {"used += len(inputs)": "used += 1"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "kernel count moves too soon",
         "The count of kernels moves on before its kernel has been used, so kernel 0 is skipped.",
         lambda x, t, w, b: wired(x, t, [w[i + 1] for i in range(len(w))], b),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "table read in sorted order",
         "The kernels are stored in the table's own order, which need not be ascending.",
         {"x[inputs]": "x[sorted(inputs)]"},
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "squashing applied",
         "This has been through the squashing function. Leave that out.",
         lambda *case: scaled_tanh(wired(*case)),
-        credit=SLIP,
+        credit=DETAIL,
     ),
     shared.bias_per_weight(lambda x, t, w, b: wired(x, t, w, b * w[0].size * list(map(len, t)))),
     common.missing_one(lambda *case: wired(*case)[:, :-1, :-1]),
     shared.one_bias_for_all({"bias[k]": "bias[0]"}),
     shared.bias_on_the_last_axis({" + bias[k]": "", "return z": "return z + bias"}),
+    Mistake(
+        "rows taken to be equally long",
+        "The table's rows differ in length, so a map's first kernel cannot be found by multiplying. Count the entries before it.",
+        lambda x, t, w, b: wired(
+            x, t, w[[k * len(row) + n for k, row in enumerate(t) for n in range(len(row))]], b
+        ),
+        credit=HALF,
+    ),
+    shared.oblong(only_when=lambda x, t, w, b: x.shape[1] != x.shape[2], credit=SLIP),
+    Mistake(
+        "output taken to be square",
+        "The output is being made as wide as it is high. Its width comes from the input's width.",
+        {"x.shape[2] - f": "x.shape[1] - f"},
+        credit=DETAIL,
+    ),
 ]
+CREDITS = {"flipped kernel": MOST, "one bias for all the maps": SLIP}

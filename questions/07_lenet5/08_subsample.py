@@ -18,7 +18,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.ops import avg_pool2d, scaled_tanh
 
@@ -98,13 +98,13 @@ MISTAKES = [
         "vector on the wrong axis",
         "The coefficients or biases are lying along the columns, since broadcasting lines up the last axes. Each belongs to one map: give them the shape (C, 1, 1).",
         lambda x, c, b, size: subsampled(x, c**0, 0 * b, size) * c + b,
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "vector on the wrong axis",
         "The coefficients or biases are lying along the columns, since broadcasting lines up the last axes. Each belongs to one map: give them the shape (C, 1, 1).",
         lambda x, c, b, size: subsampled(x, c, 0 * b, size) + b,
-        credit=HALF,
+        credit=MOST,
     ),
     shared.no_bias(lambda x, c, b, size: subsampled(x, c, 0 * b, size), credit=HALF),
     Mistake(
@@ -128,13 +128,16 @@ RARER = [
             "summed over the wrong axes",
             "After the reshape, the sum runs over the axes that count the blocks. It should run over the two of length `size`.",
             like,
-            credit=HALF,
+            credit=credit,
         )
-        for like in [
-            {"axis=(2, 4)": "axis=(1, 3)"},
-            {
-                "height // size, size, width // size, size": "size, height // size, size, width // size"
-            },
+        for like, credit in [
+            ({"axis=(2, 4)": "axis=(1, 3)"}, MOST),
+            (
+                {
+                    "height // size, size, width // size, size": "size, height // size, size, width // size"
+                },
+                HALF,
+            ),
         ]
     ),
     Mistake(
@@ -165,6 +168,24 @@ RARER = [
         "squashing applied",
         "This has been through the squashing function. Leave that out.",
         lambda *case: scaled_tanh(subsampled(*case)),
+        credit=SLIP,
+    ),
+    Mistake(
+        "mean for sum, and bias multiplied",
+        "The blocks are right, but each is added up and not averaged. And the bias is added last.",
+        lambda x, c, b, size: subsampled(x, c / size**2, c * b, size),
+        credit=SOME,
+    ),
+    Mistake(
+        "mean for sum, and wrong values grouped",
+        "The bias is in its place, but a block is added up and not averaged. And the pixels that are grouped lie far apart.",
+        lambda x, c, b, size: quarters_added(x, c / size**2, b, size),
+        credit=SOME,
+    ),
+    Mistake(
+        "fails with other sizes",
+        "It is right for blocks of 2×2. Is there a 2 where `size` belongs?",
+        only_when=lambda x, c, b, size: size != 2,
         credit=SLIP,
     ),
 ]

@@ -15,13 +15,16 @@ becomes $1.175$, and give it a border of background, to make it 32×32. `network
 """
 
 from functools import cache, partial
+from itertools import combinations
 
 import numpy as np
 
 from cnnlab import nn
-from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks import Mistake, Wrong, as_array
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
+from cnnlab.checks.slips import BOOK_ANSWER
 from cnnlab.data.bundled import load_mnist, pretrained
 from cnnlab.nn.lenet import C3_TABLE
 from cnnlab.ops import relu, scaled_tanh
@@ -108,8 +111,23 @@ def trained():
     return network, load_mnist()[1][0]
 
 
-def penalties(image, network, border=-0.1, squash=scaled_tanh, unsquashed=(), summary=np.square):
-    x = np.pad(image / 255 * 1.275 - 0.1, 2, constant_values=border)[None]
+def squared_distances(differences):
+    return (differences**2).sum(axis=1)
+
+
+def penalties(
+    image,
+    network,
+    pixels=(-0.1, 1.175),
+    border=None,
+    squash=scaled_tanh,
+    unsquashed=(),
+    distances=squared_distances,
+):
+    """LeNet-5's penalties, or with other options a slip's. The border is background unless given."""
+    paper, ink = pixels
+    x = paper + (ink - paper) * (image / 255)
+    x = np.pad(x, 2, constant_values=paper if border is None else border)[None]
     for name in LAYERS:
         *_, weight, bias = network[name]
         if name == "F6":
@@ -117,7 +135,139 @@ def penalties(image, network, border=-0.1, squash=scaled_tanh, unsquashed=(), su
         else:
             x = wired(x, *network[name]) if "C" in name else subsampled(x, weight, bias, 2)
         x = x if name in unsquashed else squash(x)
-    return summary(x - network["codes"]).sum(axis=1)
+    return distances(x - network["codes"])
+
+
+def tanh_with(outer, inner, z):
+    return outer * np.tanh(inner * z)
+
+
+def slip(name, message, credit, **options):
+    """A mistake whose `like` holds the options with which `penalties` makes it."""
+    return Mistake(name, message, options, credit=credit)
+
+
+SLIPS = [
+    slip(
+        "square root taken",
+        "The penalty is the squared distance.",
+        DETAIL,
+        distances=lambda d: np.linalg.norm(d, axis=1),
+    ),
+    slip(
+        "mean for sum",
+        "The penalty is the sum of the squares, and not their mean.",
+        DETAIL,
+        distances=lambda d: squared_distances(d) / 84,
+    ),
+    slip(
+        "signs reversed",
+        "A penalty is a squared distance, so it is positive.",
+        DETAIL,
+        distances=lambda d: -squared_distances(d),
+    ),
+    slip(
+        "differences not squared",
+        "The penalty is the sum of the squared differences.",
+        SLIP,
+        distances=lambda d: abs(d).sum(axis=1),
+    ),
+    slip(
+        "border of zeros",
+        "The border should be background, and after scaling the background is not 0.",
+        DETAIL,
+        border=0,
+    ),
+    slip(
+        "ink scaled wrongly",
+        "Full ink comes out as 1.075. The distance from -0.1 to 1.175 is more than 1.175.",
+        DETAIL,
+        pixels=(-0.1, 1.075),
+    ),
+    *(
+        slip(
+            "pixels scaled wrongly",
+            "The pixels should run from -0.1 to 1.175, and yours have another range.",
+            SLIP,
+            pixels=pixels,
+        )
+        for pixels in [(0, 1), (0, 255), (-0.1, 0.9), (0, 1.275), (0, 1.175), (-0.1, 325.025)]
+    ),
+    slip("plain tanh", "LeNet-5's tanh is scaled, both inside and out.", SLIP, squash=np.tanh),
+    *(
+        slip(
+            "a factor of the squashing wrong",
+            "The squashing has two factors: 1.7159 before the tanh, and 2/3 inside it.",
+            DETAIL,
+            squash=partial(tanh_with, *factors),
+        )
+        for factors in [(1.7159, 1), (1, 2 / 3), (1.7159, 3 / 2)]
+    ),
+    slip("ReLU for the squashing", "LeNet-5 has a scaled tanh, and no ReLU.", MOST, squash=relu),
+    *(
+        slip(
+            "a squashing left out",
+            f"Every layer ends in the squashing function. It is missing after {shared.listed(names)}.",
+            credit,
+            unsquashed=names,
+        )
+        for names, credit in [
+            *(((name,), DETAIL) for name in LAYERS),
+            (("S2", "S4"), SLIP),
+            (("C5", "F6"), SLIP),
+            (("S2", "S4", "F6"), MOST),
+            (LAYERS, HALF),
+        ]
+    ),
+]
+
+
+def close(given, right):
+    return np.allclose(given, right, rtol=1e-3, atol=1e-3)
+
+
+def slips_in(given, image, network):
+    """Return the slip, or the two, that give these penalties. The list is empty if none do."""
+    for slips in [*combinations(SLIPS, 1), *combinations(SLIPS, 2)]:
+        options = {key: value for each in slips for key, value in each.like.items()}
+        can_combine = len(options) == sum(len(each.like) for each in slips)
+        if can_combine and close(given, penalties(image, network, **options)):
+            return slips
+    return []
+
+
+def runs_the_network(answer, image, network):
+    """Return whether the result depends on the layers at both ends, as no guess does."""
+    result = answer(image, network)
+    changed = [
+        answer(image, network | {name: (*network[name][:-1], network[name][-1] + 1)})
+        for name in ("C1", "F6")
+    ]
+    is_repeatable = np.array_equal(result, answer(image, network))
+    return is_repeatable and not any(np.array_equal(result, other) for other in changed)
+
+
+def reads_digits(answer, images, network):
+    """Return whether the answer gives each image's digit, which a constant does not."""
+    return all(
+        np.array_equal(answer(arrive(image), network), penalties(image, network).argmin())
+        for image in images
+    )
+
+
+def reject(answer, given, image, network):
+    right = penalties(image, network)
+    pictures = {"image": image, "expected": right.round(2), "yours": given.round(2)}
+    if close(given, penalties(arrive(image), network)):
+        raise Wrong(BOOK_ANSWER.name, BOOK_ANSWER.message, pictures)
+    slips = slips_in(given, image, network)
+    reject_if_any(Wrong(each.name, each.message, pictures, each.credit) for each in slips)
+    if shared.is_alike(given, right):
+        credit = MOST
+    else:
+        credit = SOME if runs_the_network(answer, arrive(image), network) else 0
+    message = "The ten penalties are not LeNet-5's. Check each step against the table at the top."
+    raise Wrong(None, message, pictures, credit)
 
 
 def judge(answer, rng):
@@ -132,66 +282,13 @@ def judge(answer, rng):
             raise Wrong(
                 "label for penalties",
                 "That is the right digit. Return all ten penalties.",
-                credit=SLIP,
+                credit=SLIP if reads_digits(answer, images[:DIGITS], network) else 0,
             )
         given = as_array(result, (10,))
-        if not np.allclose(given, right, rtol=1e-3, atol=1e-3):
-            pictures = {"image": image, "expected": right.round(2), "yours": given.round(2)}
-            name, message = diagnose(given, image, network)
-            unnamed = HALF if shared.is_alike(given, right) else 0
-            raise Wrong(name, message, pictures, credit=SLIP if name else unnamed)
+        if not close(given, right):
+            reject(answer, given, image, network)
         shown[f"{number}: read as {given.argmin()}"] = image
     return "Your own functions have just read these digits, exactly as LeNet-5 does.", shown
-
-
-def slips(image, network):
-    """Each known mistake's name, message and penalties. They are worked out one at a time."""
-    like = partial(penalties, image, network)
-    right = penalties(image, network)
-
-    def scaled(paper, ink, border):
-        return penalties((paper + (ink - paper) * (image / 255) + 0.1) * 200, network, border)
-
-    yield "square root taken", "The penalty is the squared distance.", np.sqrt(right)
-    yield "mean for sum", "The penalty is the sum of the squares, and not their mean.", right / 84
-    yield "signs reversed", "A penalty is a squared distance, so it is positive.", -right
-    yield (
-        "differences not squared",
-        "The penalty is the sum of the squared differences.",
-        like(summary=abs),
-    )
-    message = "The border should be background, and after scaling the background is not 0."
-    yield "border of zeros", message, like(border=0)
-    message = "Full ink comes out as 1.075. The distance from -0.1 to 1.175 is more than 1.175."
-    yield "ink scaled wrongly", message, scaled(-0.1, 1.075, -0.1)
-    message = "The pixels should run from -0.1 to 1.175, and yours have another range."
-    for paper, ink in (0, 1), (0, 255), (-0.1, 0.9), (0, 1.275), (0, 1.175), (-0.1, 325.025):
-        for border in {0, -0.1}:
-            yield "pixels scaled wrongly", message, scaled(paper, ink, border)
-    yield "plain tanh", "LeNet-5's tanh is scaled, both inside and out.", like(squash=np.tanh)
-    message = "The squashing has two factors: 1.7159 before the tanh, and 2/3 inside it."
-    for outer, inner in (1.7159, 1), (1, 2 / 3), (1.7159, 3 / 2):
-        yield (
-            "a factor of the squashing wrong",
-            message,
-            like(squash=lambda z, outer=outer, inner=inner: outer * np.tanh(inner * z)),
-        )
-    yield "ReLU for the squashing", "LeNet-5 has a scaled tanh, and no ReLU.", like(squash=relu)
-    for names in ("S2", "S4"), ("C5", "F6"), LAYERS, *((name,) for name in LAYERS):
-        message = f"Every layer ends in the squashing function. It is missing after {' and '.join(names)}."
-        yield "a squashing left out", message, like(unsquashed=names)
-    means = {name: (network[name][0] / 4, network[name][1]) for name in ("S2", "S4")}
-    yield "mean for sum", "S2 and S4 add their blocks up.", penalties(image, network | means)
-
-
-def diagnose(given, image, network):
-    for name, message, like in slips(image, network):
-        if np.allclose(given, like, rtol=1e-3, atol=1e-3):
-            return name, message
-    return (
-        None,
-        "The ten penalties are not LeNet-5's. Check each step against the table at the top.",
-    )
 
 
 FORBIDDEN = [*shared.CONVOLUTION, *shared.POOLING]

@@ -19,6 +19,7 @@ def try_wiring_table(script):
         (ALL * 10, "twin maps"),
         (PAIRS, "no map sees everything"),
         (PAIRS[1:] + ALL, "uneven use"),
+        (PAIRS + ALL, "wrong number of maps"),
         (
             [
                 [0, 1],
@@ -159,6 +160,7 @@ def try_my_lenet5(script):
         (lenet(last=lambda z: z), "a squashing left out"),
         (lenet(power=0.5), "square root taken"),
         (lenet(ink=1), None),
+        (lenet(border=0, power=0.5), "square root taken"),
         (lambda *case: np.argmin(lenet()(*case)), "label for penalties"),
         (lambda image, net: -cnnlab.pretrained("lenet5").scores(image)[0], "calls cnnlab"),
         (lenet(ink=1.075), "ink scaled wrongly"),
