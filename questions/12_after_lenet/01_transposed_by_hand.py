@@ -7,7 +7,7 @@ $S = 2$, $P = 1$ and no bias. Give it as a list. Its length is part of the quest
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, SLIP, SOME
 from cnnlab.checks.form import borrow, vary_each
 
 shared = borrow("_shared")
@@ -56,7 +56,7 @@ MISTAKES = [
         "padding added",
         "This layer runs a convolution backwards, so its padding is taken off, not put on.",
         np.pad(whole, 1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     shared.overwritten(laid(copies, keep=0)[1:-1]),
     Mistake(
@@ -83,7 +83,7 @@ RARER = [
             "copies laid end to end",
             "The copies start S places apart, so with a longer kernel they overlap, and add.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [copies.ravel()[1:-1], copies.ravel()]
     ),
@@ -106,3 +106,4 @@ RARER = [
         laid(copies.T)[1:-1],
     ),
 ]
+CREDITS = {"stride ignored": SOME}

@@ -10,7 +10,7 @@ the parameters of each. Every filter has a bias.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -90,13 +90,13 @@ MISTAKES = [
         "one group only",
         f"That is one of the {shared.word(groups)} groups.",
         {"grouped": grouped // groups},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "mixing left out",
         "That is the depthwise layer alone, which cannot change the depth.",
         {"separable": depthwise},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "depthwise filters too deep",
@@ -157,7 +157,7 @@ RARER = [
             "depthwise layer too wide",
             "The depthwise layer has one filter for each input channel, so it keeps the depth.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"separable": 10 * k + mixing}, {"separable": 10 * k + layer(1, k, k)}]
     ),
@@ -166,7 +166,7 @@ RARER = [
             "a layer left out",
             "One of its layers has not been counted.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"separable": mixing, "bottleneck": down + middle},
@@ -179,7 +179,7 @@ RARER = [
             "middle layer of the wrong depth",
             f"The 3×3 layer is an ordinary one, and each of its filters reads all {neck} channels below it.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"bottleneck": down + 10 * neck + up},
@@ -205,7 +205,7 @@ RARER = [
         "last layer of the wrong depth",
         f"The last 1×1 layer reads the {neck} channels below it.",
         {"bottleneck": down + middle + mixing},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "some biases left out",
@@ -214,3 +214,4 @@ RARER = [
         credit=HALF,
     ),
 ]
+CREDITS = {"bias left out of the count": MOST}

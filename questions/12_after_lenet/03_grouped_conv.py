@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import conv2d
 
@@ -97,7 +97,7 @@ MISTAKES = axes.mistakes(
             "The filters are going to the groups in turn, like cards. Neighbours belong together: "
             "the first K / G filters all read the first group.",
             dealt_in_turn,
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "fails with dilation",
@@ -139,13 +139,13 @@ RARER = axes.mistakes(
             "window taken as F × dilation",
             "F taps have F - 1 gaps between them, so they span (F - 1) * dilation + 1 pixels.",
             {SIZE: "x.shape[1] - fh * dilation + 1, x.shape[2] - fw * dilation + 1"},
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "dilation left out of the size",
             "A dilated window is wider, so fewer of them fit.",
             {SIZE: "x.shape[1] - fh + 1, x.shape[2] - fw + 1"},
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "window one too narrow",
@@ -159,7 +159,7 @@ RARER = axes.mistakes(
                 "group found from the depth",
                 "A group has K / G filters, which need not be as many as its channels. Divide k by that.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [
                 {"k // per_group": "k // depth"},
@@ -172,7 +172,7 @@ RARER = axes.mistakes(
                 "group's channels misplaced",
                 "Group g starts at channel g times the depth of a filter.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [
                 {"per_group * depth": "per_group"},
@@ -183,7 +183,26 @@ RARER = axes.mistakes(
             "channels dealt in turn",
             "The channels are going to the groups in turn, like cards. Neighbours belong together.",
             {"first : first + depth": "k // per_group :: len(x) // depth"},
+            credit=MOST,
+        ),
+        Mistake(
+            "fails with several groups",
+            "It is right for one group. Check which group each filter is in, and at which channel that group starts.",
+            only_when=lambda x, w, d: len(x) > w.shape[1],
             credit=HALF,
+        ),
+        Mistake(
+            "fails with oblong filters",
+            "It is right for square filters. FH goes with the rows, and FW with the columns.",
+            only_when=lambda x, w, d: w.shape[2] != w.shape[3],
+            credit=DETAIL,
+        ),
+        Mistake(
+            "groups and dilation ignored",
+            "This is an ordinary convolution of the first group's channels.",
+            lambda x, w, d: grouped(x[: w.shape[1]], w, 1),
+            credit=MISUNDERSTANDING,
         ),
     ]
 )
+CREDITS = {"flipped kernel": MOST}

@@ -6,8 +6,9 @@ dilations so that a neuron at the top has a receptive field at least <<least>> s
 """
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
 from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
 
 shared = borrow("_shared")
 
@@ -34,26 +35,42 @@ HINTS = [
 ]
 
 
+def broken_rules(dilations, seen, width):
+    """Yield each fault. Its credit goes by how many samples the neuron does depend on."""
+    if len(dilations) != layers:
+        message = f"There are {count} layers, so give {count} dilations."
+        yield Wrong("wrong number of layers", message, credit=HALF)
+    if len(seen) >= 0.9 * least:
+        credit = MOST
+    elif len(seen) > least / 2:
+        credit = HALF
+    else:
+        credit = MISUNDERSTANDING if len(set(dilations)) > 1 else 0
+    if holes := set(range(width // 2)) - seen:
+        yield Wrong(
+            "holes in the field",
+            f"The field is {width} samples wide, but the neuron depends on only {len(seen)} of "
+            f"them. The nearest that it misses lies {min(holes)} from the centre.",
+            credit=credit,
+        )
+    elif width < least:
+        yield Wrong(
+            "field too narrow",
+            f"The field is {width} samples wide, with no holes, but it must reach {least}. Some "
+            "samples are read by several paths, which is allowed but wastes reach.",
+            credit=credit,
+        )
+
+
 def judge(answer, rng):
-    dilations = as_array(answer, (layers,))
+    dilations = as_array(answer, (None,))
+    if abs(len(dilations) - layers) > 1:
+        raise Wrong(None, f"The answer should be a list of {count} dilations.")
     if (dilations % 1).any() or dilations.min() < 1 or dilations.max() > 1000:
         raise Wrong(None, "A dilation is a whole number from 1 to 1000.")
     seen = {0}
-    reach = f // 2 * int(dilations.sum())
     for dilation in map(int, dilations):
         seen = {offset + dilation * (tap - f // 2) for offset in seen for tap in range(f)}
-    report = f"The field is {2 * reach + 1} samples wide"
-    if holes := set(range(reach)) - seen:
-        raise Wrong(
-            "holes in the field",
-            f"{report}, but the neuron depends on only {len(seen)} of them. The nearest that it "
-            f"misses lies {min(holes)} from the centre.",
-            credit=HALF if len(seen) > least / 2 else 0,
-        )
-    if 2 * reach + 1 < least:
-        raise Wrong(
-            "field too narrow",
-            f"{report}, with no holes, but it must reach {least}. Some samples are read by several paths, which is allowed but wastes reach.",
-            credit=HALF if len(seen) > least / 2 else 0,
-        )
-    return f"{report}, and the neuron depends on every one."
+    width = 2 * max(seen) + 1
+    reject_if_any(broken_rules(dilations, seen, width))
+    return f"The field is {width} samples wide, and the neuron depends on every one."

@@ -11,7 +11,9 @@ weights whose output, away from the ends, is `"flat"`, and a kernel of <<2 * s>>
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array, judge_parts
+from cnnlab.checks.credit import SOME
 from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
 
 shared = borrow("_shared")
 
@@ -40,35 +42,37 @@ HINTS = [
 ]
 
 
-def middle_of_output(weights, length):
-    kernel = as_array(weights, (length,))
+def middle_of_output(weights):
+    return np.convolve(np.arange(6 * s) % s == 0, weights)[2 * s : 5 * s]
+
+
+def broken_rules(kernel, should_be_flat):
+    middle = middle_of_output(kernel)
+    shown = {"the middle of the output": middle}
+    is_flat = np.ptp(middle) <= 1e-6 * np.abs(middle).max()
     if kernel.min() <= 0:
-        raise Wrong("weight not positive", "Every weight must be above 0.")
-    return np.convolve(np.arange(6 * s) % s == 0, kernel)[2 * s : 5 * s]
-
-
-def is_flat(output):
-    return np.ptp(output) <= 1e-6 * output.max()
+        message = "Every weight must be above 0."
+        yield Wrong("weight not positive", message, credit=SOME if kernel.any() else 0)
+    if should_be_flat and not is_flat:
+        message = f"The output repeats in {many}s, since the sums of every {nth} weight differ."
+        yield Wrong("stripes remain", message, shown)
+    if is_flat and not should_be_flat:
+        message = f"This output is flat, since the sums of every {nth} weight are equal."
+        yield Wrong("no stripes", message, shown)
 
 
 def flat(weights):
-    middle = middle_of_output(weights, short)
-    if not is_flat(middle):
-        message = f"The output repeats in {many}s, since the sums of every {nth} weight differ."
-        raise Wrong("stripes remain", message, {"the middle of the output": middle})
+    reject_if_any(broken_rules(as_array(weights, (short,)), should_be_flat=True))
 
 
 def striped(weights):
-    middle = middle_of_output(weights, 2 * s)
-    if is_flat(middle):
-        message = f"This output is flat, since the sums of every {nth} weight are equal."
-        raise Wrong("no stripes", message, {"the middle of the output": middle})
+    reject_if_any(broken_rules(as_array(weights, (2 * s,)), should_be_flat=False))
 
 
 def judge(answer, rng):
     judge_parts(answer, flat=flat, striped=striped)
     shown = {
-        "flat: the middle of the output": middle_of_output(answer["flat"], short),
-        "striped: the middle of the output": middle_of_output(answer["striped"], 2 * s),
+        f"{key}: the middle of the output": middle_of_output(as_array(answer[key], (len(example),)))
+        for key, example in ANSWER.items()
     }
     return "So the sizes alone neither cause the pattern nor prevent it.", shown

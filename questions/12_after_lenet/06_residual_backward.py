@@ -18,7 +18,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -89,13 +89,13 @@ MISTAKES = [
         "skip connection round the ReLU",
         "The skip connection joins before the last ReLU, so its gradient has to pass that too.",
         lambda g, x, w1, w2: block_back(g, x, w1, w2, skip=0) + carry * g,
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "derivative added for gradient",
         f"The skip connection's derivative is {carry}, but the chain rule multiplies that by the gradient that arrives.",
         lambda g, x, w1, w2: block_back(g, x, w1, w2, skip=0) + carry,
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "input added for gradient",
@@ -110,7 +110,7 @@ RARER = [
         "inner ReLU left out",
         "The gradient passes the first ReLU only where z1 was positive.",
         {" * (z1 > 0)": ""},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "last ReLU left out",
@@ -149,6 +149,17 @@ RARER = [
         "weights transposed",
         "The forward pass multiplies by each weight's transpose, so the backward pass uses the weight itself.",
         {"grad @ w2": "grad @ w2.T", ")) @ w1": ")) @ w1.T"},
-        credit=SLIP,
+        credit=MOST,
+    ),
+    Mistake(
+        "derivative added, and wrong gate",
+        "The skip connection carries the gradient that arrives, and not a constant. And it changes the last ReLU's input.",
+        lambda g, x, w1, w2: block_back(g, x, w1, w2, 0, 0) + carry,
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "input added, and wrong gate",
+        "Backwards, the skip connection carries the gradient, and not x. And it changes the last ReLU's input.",
+        lambda g, x, w1, w2: block_back(g, x, w1, w2, 0, 0) + x,
     ),
 ]

@@ -18,7 +18,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, MOST, SLIP
 from cnnlab.checks.form import vary
 from cnnlab.ops.arrays import Array
 
@@ -86,13 +86,13 @@ MISTAKES = [
         "skip connection left out",
         "These filters give the normalised branch. Which filters would give x itself?",
         lambda w, *rest: (fused(w, *rest).weight - identity(w), ...),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "skip connection normalised",
         "The skip connection has been scaled along with the filters, but x is added afterwards.",
         lambda w, *rest: (fused(w + identity(w), *rest).weight - identity(w), ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "skip connection mixes channels",
@@ -101,14 +101,14 @@ MISTAKES = [
             fused(w, *rest).weight - identity(w) + identity(w).sum(axis=0),
             ...,
         ),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "scaled by input channel",
         "The scales are lying along the filters' depth. Each belongs to one whole filter, "
         "which is axis 0.",
         lambda w, *rest: (fused(w.swapaxes(0, 1), *rest).weight.swapaxes(0, 1), ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "mean not scaled",
@@ -120,7 +120,7 @@ MISTAKES = [
         "mean added",
         "The mean is taken off, so it enters the bias with a minus sign.",
         lambda w, mean, *rest: (..., fused(w, -mean, *rest).bias),
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "weight replaced",
@@ -135,7 +135,7 @@ RARER = [
             "skip connection not at the centre",
             'With "same" padding, a pixel lies under the centre of its own window.',
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"middle, middle] +=": "0, 0] +="},
@@ -149,7 +149,7 @@ RARER = [
         "skip connection from one channel",
         f"Each output gets its own channel of x, so filter k has its {carry} in channel k.",
         {"[k, k, ": "[k, 0, "},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "scales on the wrong axis",
@@ -175,7 +175,7 @@ RARER = [
             "deviation left out",
             "z is divided by the deviation, so the filters and the mean both are.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [{" / deviation": ""}, {"scale * mean": "gamma * mean"}, {"scale[:": "gamma[:"}]
     ),
@@ -184,7 +184,7 @@ RARER = [
             "gamma left out",
             "gamma multiplies the whole fraction, so it scales the filters and the mean.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [{"gamma / deviation": "1 / deviation"}, {"scale * mean": "mean / deviation"}]
     ),
@@ -192,7 +192,7 @@ RARER = [
         "mean left out",
         "Taking off the mean leaves a constant, which belongs in the bias.",
         lambda w, mean, deviation, gamma, beta: (..., beta),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "beta left out",

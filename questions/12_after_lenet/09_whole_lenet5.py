@@ -27,14 +27,15 @@ First gather your tools. Copy in your `conv_batch` (4.4), `conv_backward` (8.4) 
 
 from collections.abc import Mapping
 from functools import cache
-from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 
 from cnnlab import nn, ops
-from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks import Mistake, Wrong, as_array, as_fields
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
+from cnnlab.checks.judging import reject_if_any
 from cnnlab.data.bundled import load_mnist, pretrained
 from cnnlab.nn.lenet import C3_TABLE
 
@@ -131,6 +132,12 @@ HINTS = [
 ]
 
 TOP_DOWN = ("F6", "C5", "S4", "C3", "S2", "C1")
+CONVOLUTIONS = ("C5", "C3", "C1")
+SUBSAMPLINGS = ("S4", "S2")
+FORWARD_SHARE = SOME  # of the points; the six layers' gradients share the rest
+
+COMPARED = [3, 7, 4]  # not two digits, since then the 2 / N of the loss's gradient would be 1
+BATCH = len(COMPARED)
 
 # of the lesson in mirror writing
 STEPS = 8
@@ -151,191 +158,402 @@ def plain(model):
     return network
 
 
+def read(array, shape):
+    """Return an array of this shape as floats, or None if it is anything else."""
+    try:
+        return as_array(array, shape)
+    except Wrong:
+        return None
+
+
+def read_pair(pair, parameters):
+    """Return a layer's (dweight, dbias), with None for either that is unreadable."""
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        return None, None
+    return tuple(read(array, like.shape) for array, like in zip(pair, parameters))
+
+
+def is_placeholder(pair, parameters):
+    """Return whether a layer's gradients are blank, constant, or just its parameters."""
+    if not isinstance(pair, tuple | list):
+        return pair is None or pair is ...
+    arrays = zip(read_pair(pair, parameters), parameters)
+    return all(
+        part is None
+        or part is ...
+        or (array is not None and (not np.ptp(array) or close(like, array)))
+        for part, (array, like) in zip(pair, arrays)
+    )
+
+
 def run(answer, x, labels, network):
-    """Call the learner's function, and make sure of the shapes of all that it returns."""
+    """Call the learner's function. Return its penalties, and the gradients that it works out."""
     result = answer(x, labels, network)
+    if isinstance(result, np.ndarray):
+        result = result, {}
     if not isinstance(result, tuple | list) or len(result) != 2:
         raise Wrong(None, "The function should return a pair: (penalties, gradients).")
     penalties, given = result
-    if not isinstance(given, Mapping):
-        raise Wrong(None, "gradients should be a dict, with a pair for each layer.")
-    arrays = {"penalties": penalties}
-    shapes = {"penalties": (len(x), 10)}
-    for name in TOP_DOWN:
-        pair = given.get(name, (0 * network[name][0], 0 * network[name][1]))
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise Wrong(None, f"gradients[{name!r}] should be a pair: (dweight, dbias).")
-        for part, array, like in zip(("dweight", "dbias"), pair, network[name]):
-            arrays[f"{name}'s {part}"] = array
-            shapes[f"{name}'s {part}"] = like.shape
-    penalties, *parts = as_fields(arrays, **shapes)
-    pairs = zip(TOP_DOWN, zip(parts[::2], parts[1::2]))
-    return penalties, {name: pair for name, pair in pairs if name in given}
+    given = given if isinstance(given, Mapping) else {}
+    gradients = {
+        name: read_pair(given[name], network[name])
+        for name in TOP_DOWN
+        if not is_placeholder(given.get(name), network[name])
+    }
+    return as_fields({"penalties": penalties}, penalties=(len(x), 10))[0], gradients
 
 
 def close(right, given):
     """Equal but for rounding, which goes by the largest number in the array."""
-    return bool(np.abs(given - right).max() <= 2e-3 * np.abs(right).max())
+    return given is not None and bool(np.abs(given - right).max() <= 2e-3 * np.abs(right).max())
 
 
-def with_slip(x, labels, network, bare=(), gains=(1.7159, 2 / 3), area=4, slope=None, **back):
-    """Yield the penalties and then each layer's dbias, from the top down, with one slip.
+def is_multiple(right, given):
+    """Return whether `given` is `right` times some factor other than 0."""
+    if given is None or not right.any() or not given.any():
+        return False
+    return close(right * np.sum(given * right) / np.sum(right * right), given)
 
-    The layers in `bare` have no squashing. Going backwards, those in `skip` have none, and `C` or `S`
-    changes the weights that such a layer sends its gradient through.
-    """
-    outer, inner = gains
-    kept = []
-    for name in reversed(TOP_DOWN):
-        w, b = network[name]
-        if "S" in name:
-            z = area * ops.avg_pool2d(x, 2) * w[:, None, None] + b[:, None, None]
-        else:
-            w = w if w.ndim == 4 else w[:, :, None, None]
-            z = ops.conv2d(x, w, b)
-        kept.append((name, x, w, z))
-        x = z if name in bare else outer * np.tanh(inner * z)
-    yield ((x[:, None, :, 0, 0] - network["codes"]) ** 2).sum(axis=2)
-    grad = 2 * (x - network["codes"][labels, :, None, None]) / len(x)
-    for name, x, w, z in reversed(kept):
-        if name not in back.get("skip", ()):
-            grad = grad * (slope(z) if slope else ops.scaled_tanh_backward(1 + 0 * z, z))
-        yield grad.sum((0, 2, 3))
-        w = back.get(name[0], np.asarray)(w)
-        if "S" in name:
-            grad = np.kron(grad * w[:, None, None], np.ones((2, 2)))
-        else:
-            grad = ops.conv2d_backward(grad, x, w)[0]
+
+def block_sums(x):
+    return 4 * ops.avg_pool2d(x, 2)
+
+
+def quarter_sums(x):
+    n, depth, height, width = x.shape
+    return x.reshape(n, depth, 2, height // 2, 2, width // 2).sum(axis=(2, 4))
+
+
+def spread(grad):
+    return grad.repeat(2, axis=2).repeat(2, axis=3)
 
 
 def tanh_slope(z):
     return 1 - np.tanh(2 * z / 3) ** 2
 
 
-def no_squashing(*names):
-    return (
-        "a squashing left out",
-        f"The squashing is missing after {' and '.join(names)}.",
-        {"bare": names},
+def flipped(weight):
+    return np.flip(weight, (2, 3))
+
+
+def unchanged(value):
+    return value
+
+
+# Each step of a layer at which a slip can be made, as it should be.
+STEPS_OF_A_LAYER = {
+    "weight": unchanged,
+    "bias": lambda bias, weight: bias,
+    "sums": block_sums,
+    "squash": ops.scaled_tanh,
+    "slope": lambda z: 1.7159 * 2 / 3 * tanh_slope(z),
+    "arriving": unchanged,
+    "weight_backwards": unchanged,
+    "spread": spread,
+    "table": lambda dweight: dweight * C3_TABLE[:, :, None, None],
+    "dweight": unchanged,
+    "dbias": unchanged,
+}
+
+
+def steps_with(slips, name):
+    """Return the steps of one layer, with those that these slips change."""
+    steps = dict(STEPS_OF_A_LAYER)
+    for each in slips:
+        steps |= each.like.get(name, {})
+    return SimpleNamespace(**steps)
+
+
+def both_ways(x, labels, network, slips):
+    """Return the penalties and the gradients of a LeNet-5 that makes these slips."""
+    kept = []
+    for name in reversed(TOP_DOWN):
+        step = steps_with(slips, name)
+        w, b = network[name]
+        if name in SUBSAMPLINGS:
+            z = step.sums(x) * w[:, None, None] + step.bias(b, w)[:, None, None]
+        else:
+            w = w if w.ndim == 4 else w[:, :, None, None]
+            z = ops.conv2d(x, step.weight(w), step.bias(b, w))
+        kept.append((name, step, x, w, z))
+        x = step.squash(z)
+    penalties = ((x[:, None, :, 0, 0] - network["codes"]) ** 2).sum(axis=2)
+
+    grad = 2 * (x - network["codes"][labels, :, None, None]) / len(x)
+    gradients = {}
+    for name, step, x, w, z in reversed(kept):
+        grad = step.arriving(grad) * step.slope(z)
+        dbias = grad.sum(axis=(0, 2, 3))
+        w = step.weight_backwards(w)
+        if name in SUBSAMPLINGS:
+            dweight = (grad * block_sums(x)).sum(axis=(0, 2, 3))
+            grad = step.spread(grad * w[:, None, None])
+        else:
+            grad, dweight, _ = ops.conv2d_backward(grad, x, w)
+        if name == "C3":
+            dweight = step.table(dweight)
+        gradients[name] = step.dweight(dweight).reshape(network[name][0].shape), step.dbias(dbias)
+    return penalties, gradients
+
+
+def slip(name, message, credit, layers=TOP_DOWN, **steps):
+    """A mistake whose `like` holds the steps that it changes in each of these layers."""
+    return Mistake(name, message, dict.fromkeys(layers, steps), credit=credit)
+
+
+def wrong_squashing(outer, inner):
+    return slip(
+        "a factor of the squashing wrong",
+        "The squashing has 1.7159 before the tanh, and 2/3 inside it.",
+        DETAIL,
+        squash=lambda z: outer * np.tanh(inner * z),
+        slope=lambda z: outer * inner * (1 - np.tanh(inner * z) ** 2),
     )
 
 
-def no_slope(name):
-    message = f"The gradient has not been multiplied by the derivative of {name}'s squashing."
-    return "a squashing skipped going backwards", message, {"skip": [name]}
-
-
-def wrong_slope(name, message, slope):
-    return name, message, {"slope": slope}
-
-
 FORWARDS = [
-    *(no_squashing(*names) for names in [("S2", "S4"), *zip(TOP_DOWN)]),
-    ("mean for sum", "S2 and S4 add their blocks up.", {"area": 1}),
     *(
-        (
-            "a factor of the squashing wrong",
-            "The squashing has 1.7159 before the tanh, and 2/3 inside it.",
-            {"gains": gains},
+        slip(
+            "a squashing left out",
+            f"The squashing is missing after {shared.listed(layers)}.",
+            SLIP,
+            layers,
+            squash=unchanged,
+            slope=np.ones_like,
         )
-        for gains in [(1, 1), (1.7159, 1), (1, 2 / 3)]
+        for layers in [SUBSAMPLINGS, *zip(TOP_DOWN)]
     ),
+    *(wrong_squashing(*factors) for factors in [(1, 1), (1.7159, 1), (1, 2 / 3)]),
+    slip(
+        "mean for sum", "S2 and S4 add their blocks up.", DETAIL, sums=lambda x: block_sums(x) / 4
+    ),
+    slip(
+        "wrong values grouped",
+        "S2 and S4 are adding pixels that lie half a map apart. Check the reshape.",
+        SLIP,
+        sums=quarter_sums,
+    ),
+    slip(
+        "bias multiplied",
+        "In S2 and S4, the coefficient is multiplying the bias too.",
+        DETAIL,
+        SUBSAMPLINGS,
+        bias=np.multiply,
+    ),
+    slip(
+        "bias added per channel",
+        "A convolution adds its bias once, and not once for each channel.",
+        DETAIL,
+        CONVOLUTIONS,
+        bias=lambda bias, weight: bias * weight.shape[1],
+    ),
+    slip(
+        "bias left out",
+        "The convolutions are not adding their biases.",
+        DETAIL,
+        CONVOLUTIONS,
+        bias=lambda bias, weight: 0 * bias,
+    ),
+    slip("flipped kernel", "The convolutions are reversing their filters.", SLIP, weight=flipped),
 ]
 BACKWARDS = [
-    *map(no_slope, TOP_DOWN),
+    slip(
+        "missing kernels trained",
+        "C3's missing kernels have gradients, so they would start to grow.",
+        DETAIL,
+        table=unchanged,
+    ),
+    slip(
+        "sum for mean",
+        "The gradients are N times too large.",
+        DETAIL,
+        ["F6"],
+        arriving=lambda grad: grad * len(grad),
+    ),
+    slip(
+        "factor of two lost",
+        "Differentiate the penalty's square again.",
+        DETAIL,
+        ["F6"],
+        arriving=lambda grad: grad / 2,
+    ),
+    slip(
+        "factor 2 / N lost",
+        "The gradient starts from the derivative of a square, and from a mean over the batch. Each gives it a factor.",
+        SLIP,
+        ["F6"],
+        arriving=lambda grad: grad * len(grad) / 2,
+    ),
+    slip(
+        "averaged twice",
+        "The loss divides by N once, so a layer only adds its gradients up.",
+        DETAIL,
+        dweight=lambda dweight: dweight / BATCH,
+        dbias=lambda dbias: dbias / BATCH,
+    ),
     *(
-        wrong_slope(
+        slip(
+            "a squashing skipped going backwards",
+            f"The gradient has not been multiplied by the squashing's derivative in {shared.listed(layers)}.",
+            credit,
+            layers,
+            slope=np.ones_like,
+        )
+        for layers, credit in [
+            *(([name], DETAIL) for name in TOP_DOWN),
+            (SUBSAMPLINGS, SLIP),
+            (TOP_DOWN, MOST),
+        ]
+    ),
+    *(
+        slip(
             "a factor of the derivative lost",
             "The squashing's derivative has both its factors: the one before the tanh, and the one inside.",
-            lambda z, factor=factor: factor * tanh_slope(z),
+            DETAIL,
+            slope=lambda z, factor=factor: factor * tanh_slope(z),
         )
         for factor in (1, 1.7159, 2 / 3)
     ),
     *(
-        wrong_slope(
+        slip(
             "derivative from the activation",
             "1 - a**2 is the derivative of a plain tanh. Here a has a gain, so use the tanh itself.",
-            lambda z, factor=factor: factor * (1 - ops.scaled_tanh(z) ** 2),
+            SLIP,
+            slope=lambda z, factor=factor: factor * (1 - ops.scaled_tanh(z) ** 2),
         )
         for factor in (1, 1.7159 * 2 / 3)
     ),
-    wrong_slope(
+    *(
+        slip(
+            "derivative of a plain tanh",
+            "The derivative's tanh has the same 2/3 inside it as the squashing's.",
+            SLIP,
+            slope=lambda z, factor=factor: factor * (1 - np.tanh(z) ** 2),
+        )
+        for factor in (1, 1.7159 * 2 / 3)
+    ),
+    slip(
         "derivative at the wrong place",
         "The squashing's derivative is taken at its output. It belongs at its input, z.",
-        lambda z: 1.7159 * 2 / 3 * tanh_slope(ops.scaled_tanh(z)),
+        SLIP,
+        slope=lambda z: 1.7159 * 2 / 3 * tanh_slope(ops.scaled_tanh(z)),
     ),
-    wrong_slope(
-        "factor of two lost",
-        "Differentiate the penalty's square again.",
-        lambda z: 1.7159 / 3 * tanh_slope(z),
-    ),
-    (
+    slip(
         "coefficient left out",
         "A subsampling layer's dx is multiplied by its coefficient.",
-        {"S": np.ones_like},
+        DETAIL,
+        SUBSAMPLINGS,
+        weight_backwards=np.ones_like,
     ),
-    ("mean for sum", "A subsampling layer's dx is not divided by 4.", {"S": lambda w: w / 4}),
-    (
+    slip(
+        "mean for sum",
+        "A subsampling layer's dx is not divided by 4.",
+        DETAIL,
+        spread=lambda grad: spread(grad) / 4,
+    ),
+    slip(
+        "gradient tiled",
+        "Each gradient of a subsampling layer goes to its own block. np.tile lays whole maps side by side.",
+        DETAIL,
+        spread=lambda grad: np.tile(grad, (2, 2)),
+    ),
+    slip(
         "flipped kernel",
         "A convolution's dx is that of its filters reversed.",
-        {"C": lambda w: np.flip(w, (2, 3))},
+        DETAIL,
+        CONVOLUTIONS,
+        weight_backwards=flipped,
     ),
 ]
 
 
-def diagnose(slips, case, depth, given, so_far=""):
-    """Name the slip, if any, whose result number `depth` is the one given."""
-    for name, message, slip in slips:
-        if close(next(islice(with_slip(*case, **slip), depth, None)), given):
-            raise Wrong(name, f"{so_far} {message}".strip(), credit=HALF)
+def agreement(expected, given):
+    """Count the arrays that are right but for a factor, and count again those that are right."""
+    pairs = [(expected[0], given[0])]
+    for name, pair in given[1].items():
+        pairs += zip(expected[1][name], pair)
+    return sum(is_multiple(*pair) + close(*pair) for pair in pairs)
 
 
-def compare(answer, model, x, labels):
-    """Reject the answer at the first layer, from the top, at which it parts from cnnlab's."""
-    penalties, gradients = run(answer, x, labels, plain(model))
-    values = model.activations(x)
-    if not close(values[-1], penalties):
-        diagnose(FORWARDS, (x, labels, plain(model)), 0, penalties)
-        raise Wrong(
+def find_slips(case, given):
+    """Return the slips that account for most of a result, adding the best one while any helps."""
+    found = []
+    while True:
+        expected = both_ways(*case, found)
+        candidates = BACKWARDS if is_multiple(expected[0], given[0]) else FORWARDS
+        scores = {each: agreement(both_ways(*case, [*found, each]), given) for each in candidates}
+        best = max(scores, key=scores.get)
+        if scores[best] <= agreement(expected, given):
+            return found
+        found.append(best)
+
+
+def runs_the_network(answer, x, labels, network):
+    """Return whether the penalties depend on the first layer, as no guess does."""
+    weight, bias = network["C1"]
+    networks = network, network, network | {"C1": (weight, bias + 1)}
+    first, again, changed = (run(answer, x, labels, each)[0] for each in networks)
+    return np.array_equal(first, again) and not np.array_equal(first, changed)
+
+
+def unknown_fault(right, gradients):
+    """Return the fault of the first layer, from the top, whose gradients are wrong, if any is."""
+    wrong = [name for name, pair in gradients.items() if not all(map(close, right[name], pair))]
+    if not wrong:
+        return None
+    name = wrong[0]
+    dweight, dbias = gradients[name]
+    # The gradient that reaches a layer is right if either of its own is, but for a factor.
+    reached = sum(any(map(is_multiple, right[each], pair)) for each, pair in gradients.items())
+    credit = DETAIL if reached == len(gradients) else SLIP if reached else MOST
+    if dweight is None or dbias is None:
+        message = f"gradients[{name!r}] should be (dweight, dbias): finite numbers, in the shapes of that layer's pair in `network`."
+        return Wrong("gradient of the wrong shape", message, credit=credit)
+    if close(right[name][1], dbias):
+        message = (
+            f"{name}'s dbias is right, but not its dweight. That needs the layer's own input, "
+            "which is the squashed output of the layer below."
+        )
+        return Wrong("wrong weight gradient", message, credit=credit)
+    if close(right[name][0], dweight):
+        message = f"{name}'s dweight is right, but not its dbias, which is a sum over the images and the positions."
+        return Wrong("wrong bias gradient", message, credit=credit)
+    message = (
+        f"From the top, {name} is the first layer whose dbias is wrong, and that is only a sum of "
+        f"the gradient at its output. So look just above: at {name}'s squashing, and at the dx that enters it."
+    )
+    return Wrong("wrong gradient arrives", message, credit=credit)
+
+
+def faults(answer, case):
+    """Yield each fault of the answer once, allowing for the slips that come before it."""
+    given = penalties, gradients = run(answer, *case)
+    expected = both_ways(*case, [])
+    is_right = agreement(expected, given) == 2 * (1 + 2 * len(gradients))
+    slips = [] if is_right else find_slips(case, given)
+    for each in {each.name: each for each in slips}.values():
+        yield Wrong(each.name, each.message, credit=each.credit)
+    right_penalties, right_gradients = both_ways(*case, slips)
+    if not close(right_penalties, penalties):
+        if shared.is_alike(penalties, right_penalties):
+            credit = SLIP
+        else:
+            credit = HALF if runs_the_network(answer, *case) else 0
+        yield Wrong(
             "forward pass wrong",
             "The penalties are not LeNet-5's, so the gradients have not been looked at. Does "
             "each of the six layers end in the squashing? Do S2 and S4 add their blocks up?",
-            {"expected": values[-1].round(1), "yours": penalties.round(1)},
-            credit=HALF if shared.is_alike(penalties, values[-1]) else 0,
+            {"expected": expected[0].round(1), "yours": penalties.round(1)},
+            credit=credit,
         )
-    right = model.backward(np.eye(10)[labels] / len(x), values)
-    for done, name in enumerate(TOP_DOWN):
-        so_far = f"Right so far: {', '.join(['the penalties', *TOP_DOWN[:done]])}."
-        if name not in gradients:
-            raise Wrong(
-                "layer missing",
-                f"{so_far} There are no gradients for {name} yet.",
-                credit=MISUNDERSTANDING,
-            )
-        dweight, dbias = gradients[name]
-        wanted = right[f"{name}.weight"]
-        if close(len(x) * wanted, dweight):
-            raise Wrong(
-                "sum for mean", f"{so_far} {name}'s dweight is N times too large.", credit=SLIP
-            )
-        if not close(right[f"{name}.bias"], dbias):
-            diagnose(BACKWARDS, (x, labels, plain(model)), done + 1, dbias, so_far)
-            raise Wrong(
-                "wrong gradient arrives",
-                f"{so_far} {name}'s dbias is wrong, and that is only a sum of the gradient at its "
-                f"output. So look just above: at {name}'s squashing, and at the dx that enters it.",
-                credit=MISUNDERSTANDING,
-            )
-        if close(wanted, dweight):
-            continue
-        if name == "C3" and close(wanted, dweight * C3_TABLE[:, :, None, None]):
-            message = f"{so_far} C3's missing kernels have gradients, so they would start to grow."
-            raise Wrong("missing kernels trained", message, credit=SLIP)
-        raise Wrong(
-            "wrong weight gradient",
-            f"{so_far} {name}'s dbias is right too, but not its dweight. That needs the layer's "
-            "own input, which is the squashed output of the layer below.",
-            credit=HALF,
+    elif fault := unknown_fault(right_gradients, gradients):
+        yield fault
+    if missing := [name for name in TOP_DOWN if name not in gradients]:
+        so_far = f"Right so far: {', '.join(['the penalties', *gradients])}. " if is_right else ""
+        yield Wrong(
+            "layer missing",
+            f"{so_far}The dict has no gradients for {shared.listed(missing)} yet.",
+            credit=FORWARD_SHARE + (1 - FORWARD_SHARE) * len(gradients) / len(TOP_DOWN),
         )
 
 
@@ -359,7 +577,7 @@ def judge(answer, rng):
     labels = np.arange(10)
     digits = images[[rng.choice(np.flatnonzero(all_labels == label)) for label in labels]]
     upright, mirrored = (model.prepare(x).astype(float) for x in (digits, digits[:, :, ::-1]))
-    compare(answer, model, mirrored[[3, 7]], labels[[3, 7]])
+    reject_if_any(faults(answer, (mirrored[COMPARED], labels[COMPARED], plain(model))))
 
     read = run(answer, upright, labels, plain(model))[0].argmin(axis=1)
     penalties = model.forward(mirrored)

@@ -40,7 +40,8 @@ def try_dilation_plan(script):
         ([1, 2, 4, 8], "field too narrow"),
         ([10, 10, 10, 10], "holes in the field"),
         ([1, 3, 9, 28], "holes in the field"),
-        ([1, 2, 4, 8, 16], None),
+        ([1, 3, 9, 27, 81], "wrong number of layers"),
+        ([1, 40], None),
         ([0.5, 3, 9, 27], None),
     ]
     return right, wrong
@@ -138,6 +139,7 @@ def try_whole_lenet5(script):
                 x = 1.7159 * np.tanh(np.moveaxis(z, 3, 1) / 1.5)
             a, grads = x.reshape(count, 84), {}
             g = 2 * (a - net["codes"][labels]).reshape(x.shape) / (1 if "sum" in slips else count)
+            g = g / 2 if "half" in slips else g
             for name, shape, patches, w, s, z in tape[::-1]:
                 if f"no derivative in {name}" not in slips:
                     g = g * 1.7159 / 1.5 / np.cosh(z / 1.5) ** 2
@@ -145,7 +147,9 @@ def try_whole_lenet5(script):
                 if name == "C3" and "no table" not in slips:
                     dw[net["table"] == 0] = 0
                 dw = np.einsum("kkab->k", dw) if s == 2 else dw.reshape(net[name][0].shape)
-                grads[name] = [dw.mT if f"turn {name}" in slips else dw, g.sum((0, 2, 3))]
+                dw = dw.ravel() if f"flatten {name}" in slips else dw
+                db = g.mean((2, 3)).sum(0) if "mean dbias" in slips else g.sum((0, 2, 3))
+                grads[name] = [dw.mT if f"turn {name}" in slips else dw, db]
                 stamps, (oh, ow), g = np.tensordot(g, w, (1, 0)), g.shape[2:], np.zeros(shape)
                 for p, q in np.ndindex(w.shape[2:]):
                     g[:, :, p::s, q::s][:, :, :oh, :ow] += np.moveaxis(stamps[..., p, q], 3, 1)
@@ -160,12 +164,18 @@ def try_whole_lenet5(script):
         (lambda x, *rest: lenet()(x.mT, *rest), "forward pass wrong"),
         (lenet("unfinished"), "layer missing"),
         (lenet("sum"), "sum for mean"),
+        (lenet("sum", "half"), "factor 2 / N lost"),
+        (lenet("half"), "factor of two lost"),
+        (lenet("sum", "no table"), "sum for mean"),
+        (lenet("flatten C5"), "gradient of the wrong shape"),
+        (lenet("mean dbias"), "wrong bias gradient"),
         (lenet("no derivative in S2"), "a squashing skipped going backwards"),
         (lenet("no derivative in C1"), "a squashing skipped going backwards"),
         (lambda x, labels, net: lenet()(x, labels[::-1], net), "wrong gradient arrives"),
         (lenet("no table"), "missing kernels trained"),
         (lenet("turn C1"), "wrong weight gradient"),
         (lambda *case: lenet()(*case)[0], None),
+        (lambda x, labels, net: (lenet()(x, labels, net)[0], net), "layer missing"),
         (lambda x, labels, net: (cnnlab.pretrained("lenet5").forward(x), {}), "calls cnnlab"),
     ]
     return right, wrong
