@@ -11,7 +11,7 @@ $$
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -51,7 +51,7 @@ MISTAKES = [
         "largest magnitude",
         "The maximum is the largest value, not the one that is furthest from zero.",
         {"max": pooled(lambda block: max(block.flat, key=abs))},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     common.rounded_up({"max": pooled(np.max, (0, 2, 4)), "average": pooled(np.mean, (0, 2, 4))}),
     Mistake(
@@ -75,32 +75,32 @@ RARER = [
         "the two exchanged",
         "The maxima and the means are under each other's keys.",
         {"max": mean, "average": highest},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
-    *(
-        Mistake(
-            "smallest for largest",
-            "Among negative numbers, the largest is the one nearest to zero.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
-        for like in [
-            {"max": np.where(highest < 0, pooled(np.min), highest)},
-            {"max": pooled(np.min)},
-        ]
+    Mistake(
+        "smallest for largest",
+        "Among negative numbers, the largest is the one nearest to zero.",
+        {"max": np.where(highest < 0, pooled(np.min), highest)},
+        credit=HALF,
+    ),
+    Mistake(
+        "smallest for largest",
+        "These are the smallest values of the windows.",
+        {"max": pooled(np.min)},
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "divided by the side",
         "A 2×2 window holds four values, so its sum is divided by 4.",
         {"average": 2 * mean},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "signs lost",
             "The negative values have been counted as positive, or as 0.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"average": pooled(lambda block: abs(block).mean())},
@@ -112,7 +112,7 @@ RARER = [
         "wrong column dropped",
         "The windows start at the left, so it is the last column that is left over.",
         {"max": pooled(np.max, (1, 3)), "average": pooled(np.mean, (1, 3))},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
-CREDITS = {"rounded up": HALF}
+CREDITS = {"rounded up": HALF, "maximum started at zero": HALF, "stride ignored": MISUNDERSTANDING}

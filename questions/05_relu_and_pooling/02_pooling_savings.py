@@ -8,7 +8,7 @@ read it: a convolution with <<many>> 3×3 filters, and a dense layer of <<many>>
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -53,6 +53,7 @@ HINTS = [
 
 FOLLOWS = {
     "ceiling": lambda given: given["floor"] + (0, 1, 1),
+    "conv": lambda given: (9 * given["floor"][0] + 1) * k,
     "dense": lambda given: (given["floor"].prod() + 1) * k,
 }
 MISTAKES = [
@@ -68,7 +69,7 @@ MISTAKES = [
         "one window too many",
         "In floor mode, only windows that fit are counted. Rounding up, or just halving the size, counts one that hangs over the edge.",
         {"floor": ANSWER["ceiling"], "dense": (c * (rows + 1) * (columns + 1) + 1) * k},
-        credit=SLIP,
+        credit=MISUNDERSTANDING,
     ),
     shared.bias_not_counted({"conv": ANSWER["conv"] - k, "dense": ANSWER["dense"] - k}),
     shared.depth_not_counted({"conv": 10 * k, "dense": (rows * columns + 1) * k}),
@@ -125,7 +126,20 @@ RARER = [
             "ceiling": ANSWER["floor"],
             "dense": (c * (rows + 1) * (columns + 1) + 1) * k,
         },
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
+    Mistake(
+        "pooling's window for the filter's",
+        "The convolution's filters are 3×3, whatever the pooling's window is.",
+        {"conv": (f * f * c + 1) * k},
+        credit=HALF,
+    ),
+    shared.side_for_area({"conv": (3 * c + 1) * k}),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {
+    "missing +1": MISUNDERSTANDING,
+    "height and width swapped": HALF,
+    "stride ignored": MISUNDERSTANDING,
+    "bias left out of the count": HALF,
+    "depth left out of the count": MISUNDERSTANDING,
+}

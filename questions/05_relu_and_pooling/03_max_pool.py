@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import max_pool2d
 
@@ -85,7 +85,7 @@ MISTAKES = axes.mistakes(
             "A zero from the padding has beaten the real values in its window. "
             "Pad with something that can never win.",
             lambda x, f, s, p: padded_max(x, f, s, p, fill=0),
-            credit=HALF,
+            credit=MOST,
         ),
         common.padding_ignored(lambda x, f, s, p: padded_max(x, f, s, 0)),
         Mistake(
@@ -103,14 +103,14 @@ MISTAKES = axes.mistakes(
             "fails on very negative inputs",
             "It is right for numbers of ordinary size. Is there a value that loses to every number, however negative? A large negative constant does not.",
             only_when=lambda x, f, s, p: x.min() < -1e6,
-            credit=SLIP,
+            credit=DETAIL,
         ),
         shared.several_images(only_when=lambda x, f, s, p: len(x) > 1),
         Mistake(
             "fails with padding",
             "It is right without padding. Check that it goes on both sides of the height and the width only, and that the output's size counts it.",
             only_when=lambda x, f, s, p: p > 0,
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "one maximum for all",
@@ -150,13 +150,13 @@ RARER = [
         "padded with plus infinity",
         "The padding wins every window that it is in. It should lose to every number.",
         {"-np.inf": "np.inf"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "padded with nan",
         "The maximum of a window that holds a nan is nan. Pad with something that loses to every number.",
         {"-np.inf": "np.nan"},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -186,7 +186,7 @@ RARER = [
         "smallest for largest",
         "This is the smallest value of each window.",
         {".max(": ".min("},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "largest magnitude",
@@ -215,5 +215,18 @@ RARER = [
         )
         for start in (-1, -999, -9999, -1e6, -1e9, -1e10)
     ),
+    Mistake(
+        "fails without padding",
+        "It is right unless the padding is 0. What does x[0:-0] select?",
+        only_when=lambda x, f, s, p: p == 0,
+        credit=SLIP,
+    ),
 ]
-CREDITS = {"padding ignored": HALF, "stride ignored": HALF}
+CREDITS = {
+    "padding ignored": HALF,
+    "stride ignored": HALF,
+    "maximum started at zero": MOST,
+    "every axis padded": MOST,
+    "fails when height and width differ": MOST,
+    "input not padded": HALF,
+}

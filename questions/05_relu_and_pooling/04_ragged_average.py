@@ -20,7 +20,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.ops import avg_pool2d
 
@@ -112,20 +112,20 @@ RARER = [
         "channels averaged together",
         "Every channel has been given the mean of all the channels, and over the full area. Take the mean over a block's own rows and columns only.",
         {"block.mean(axis=(1, 2))": "block.sum() / size**2 / depth"},
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "divided by the depth too",
         "block.size counts the values of all the channels. Each channel's mean divides by its own number of values.",
         {"block.mean(axis=(1, 2))": "block.sum(axis=(1, 2)) / block.size"},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
             "wrong axes counted",
             "The divisor is not the block's height times its width. Axis 0 of a block is the depth.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {
@@ -147,6 +147,19 @@ RARER = [
         "sum for average",
         "These are the sums of the windows.",
         {"block.mean": "block.sum"},
-        credit=HALF,
+        credit=SOME,
+    ),
+    Mistake(
+        "both bugs remain",
+        "The channels are still added together, and the leftover rows and columns now get no windows.",
+        lambda x, size: avg_pool2d(0 * x + x.sum(0), size),
+    ),
+    *(
+        Mistake(
+            "both bugs remain",
+            "The channels are still added together, and the divisor is not the number of values that the window covers.",
+            {"block.mean(axis=(1, 2))": f"block.sum() / {divisor}"},
+        )
+        for divisor in ["size", "(2 * size)"]
     ),
 ]

@@ -11,8 +11,9 @@ Each needs at least <<word(positive)>> positive numbers, and no negative ones. A
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array, judge_parts
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary
+from cnnlab.checks.judging import reject_if_any
 from cnnlab.ops import max_pool2d
 
 shared = borrow("_shared")
@@ -48,29 +49,50 @@ HINTS = [
 ]
 
 
-def pool_twice(signal):
-    """Return which outputs a shift changes, and pictures of that. Rejects an unfit signal."""
-    x = as_array(signal, (length,))
+def unfit(x):
+    """Yield a `Wrong` for each rule about a signal's numbers that it breaks."""
     if x.min() < 0:
-        raise Wrong("a negative number", "No number may be negative.")
-    if np.count_nonzero(x) < positive:
+        yield Wrong("a negative number", "No number may be negative.", credit=HALF)
+    count = np.count_nonzero(x > 0)
+    if count < positive:
+        # A signal that is nearly all zeros avoids the problem.
+        credit = HALF if count >= outputs else 0
         message = f"It needs at least {word(positive)} positive numbers."
-        raise Wrong("too few positive numbers", message)
+        yield Wrong("too few positive numbers", message, credit=credit)
+
+
+def pool_twice(x):
+    """Return which outputs a shift changes, and pictures of that."""
     signals = np.array([x, np.append(0, x[:-1])])
     pooled = max_pool2d(signals, (1, size))
     return pooled[0] != pooled[1], {"signal, then shifted": signals, "each pooled": pooled}
 
 
+def credit_for_outputs(are_wrong):
+    """Return the credit for a signal of which these outputs do not behave as asked."""
+    if are_wrong.all():
+        return 0
+    return SOME if are_wrong.sum() == 1 else MISUNDERSTANDING
+
+
 def unnoticed(signal):
-    changed, shown = pool_twice(signal)
+    x = as_array(signal, (length,))
+    changed, shown = pool_twice(x)
+    broken = list(unfit(x))
     if changed.any():
-        raise Wrong("the shift shows", "The shift changes the output.", shown)
+        credit = credit_for_outputs(changed)
+        broken.append(Wrong("the shift shows", "The shift changes the output.", shown, credit))
+    reject_if_any(broken)
 
 
 def noticed(signal):
-    changed, shown = pool_twice(signal)
+    x = as_array(signal, (length,))
+    changed, shown = pool_twice(x)
+    broken = list(unfit(x))
     if not changed.all():
-        raise Wrong("an output is unchanged", "Not every output changes.", shown)
+        credit = credit_for_outputs(~changed)
+        broken.append(Wrong("an output is unchanged", "Not every output changes.", shown, credit))
+    reject_if_any(broken)
 
 
 def judge(answer, rng):
@@ -79,4 +101,4 @@ def judge(answer, rng):
     except Wrong:
         judge_parts(answer, unnoticed=unnoticed, noticed=noticed)
         return "The same pooling is blind to one shift, and changed throughout by the other."
-    raise Wrong("the two exchanged", "Each signal does what the other should.", credit=HALF)
+    raise Wrong("the two exchanged", "Each signal does what the other should.", credit=MOST)

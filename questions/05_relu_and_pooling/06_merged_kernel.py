@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -84,7 +84,7 @@ MISTAKES = [
         "This is right for a stride of 1. How far apart, on the input, are the two "
         "windows that make neighbouring values of y?",
         lambda first, second, stride: merged(first, second, 1),
-        credit=HALF,
+        credit=SOME,
     ),
     shared.overwritten(replaced),
     Mistake(
@@ -92,17 +92,26 @@ MISTAKES = [
         "The second kernel is acting in reverse: its first weight should scale the "
         "leftmost copy of the first kernel.",
         lambda first, second, stride: merged(first, second[::-1], stride),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "kernels swapped",
         "The stride spaces out copies of the first kernel, and the second scales them.",
         lambda first, second, stride: merged(second, first, stride),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     shared.strided(only_when=lambda first, second, stride: stride > 1),
     shared.overwritten(replaced_by_gaps_too),
 ]
+
+
+def truncated_as_added(first, second, stride):
+    """The kernel, if it is added up in an array of integers."""
+    kernel = np.zeros(len(merged(first, second, stride)), int)
+    for m, weight in enumerate(second):
+        place = kernel[m * gap * stride :][: len(first)]
+        place[:] = place + weight * first
+    return kernel
 
 
 def padded_to(length):
@@ -121,7 +130,7 @@ RARER = [
             "flipped kernel",
             "A kernel is acting in reverse. Each copy of the first kernel is laid down just as it is written, and from left to right.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             lambda first, second, stride: merged(first[::-1], second, stride),
@@ -145,7 +154,7 @@ RARER = [
         "stride left out of the length",
         "The copies lie a stride apart, but the length is that for a stride of 1, so they run off the end.",
         padded_to(lambda f1, f2, s: f1 + f2 - 1),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "stride ignored",
@@ -159,6 +168,44 @@ RARER = [
         "weights repeated",
         "The second kernel's weights have been repeated to fill the gaps between them. The gaps should hold zeros.",
         lambda first, second, stride: np.convolve(first, np.repeat(second, gap * stride)),
+        credit=SOME,
+    ),
+    Mistake(
+        "whole numbers only",
+        "The weights have lost their fractions. An array of integers cuts off whatever is stored in it: make the kernel with np.zeros(length), which holds floats.",
+        truncated_as_added,
+        credit=SLIP,
+    ),
+    *(
+        Mistake(
+            "stride applied to the kernel",
+            "This keeps every S-th weight of a kernel. The stride drops no weights: it sets how far apart the copies of the first kernel lie.",
+            like,
+            credit=MISUNDERSTANDING,
+        )
+        for like in [
+            lambda first, second, stride: np.convolve(first, second)[::stride],
+            lambda first, second, stride: np.convolve(first[::stride], second),
+        ]
+    ),
+    Mistake(
+        "stride ignored",
+        "The stride has no effect, and the second kernel is acting in reverse. Each of its weights lays down a copy of the first kernel, from left to right.",
+        lambda first, second, stride: np.correlate(first, second, "full"),
         credit=MISUNDERSTANDING,
     ),
+    *(
+        Mistake(
+            "weights only multiplied",
+            "These are the products of the weights. Each belongs at the place of x that it multiplies, and those at one place add up.",
+            like,
+            credit=MISUNDERSTANDING,
+        )
+        for like in [
+            lambda first, second, stride: np.outer(second, first).ravel(),
+            lambda first, second, stride: np.outer(first, second).ravel(),
+            lambda first, second, stride: np.outer(first, second),
+        ]
+    ),
 ]
+CREDITS = {"= for +=": MOST}

@@ -115,7 +115,7 @@ def try_merged_kernel(script):
     wrong = [
         (
             lambda first, second, stride: by_probing(first, second, stride)[::stride],
-            "fails with a stride",
+            "stride applied to the kernel",
         ),
         (lambda first, second, stride: np.convolve(first, second), "stride ignored"),
         (stamped, "= for +="),
@@ -124,7 +124,10 @@ def try_merged_kernel(script):
             "flipped kernel",
         ),
         (lambda first, second, stride: by_probing(second, first, stride), "kernels swapped"),
-        (lambda first, second, stride: np.convolve(first, second)[::stride], "fails with a stride"),
+        (
+            lambda first, second, stride: np.convolve(first, second)[::stride],
+            "stride applied to the kernel",
+        ),
         (lambda first, second, stride: first * second, None),
         (replaced_by_gaps_too, "= for +="),
     ]
@@ -136,6 +139,8 @@ def try_maximum_from_relus(script):
     wrong = [
         ({"hidden": [[1, -1], [0, 1]], "output": [1, 1]}, "negative value lost"),
         ({"hidden": [[1, -1], [0, 1], [-1, 0]], "output": [1, 1, -1]}, "fails on negative inputs"),
+        ({"hidden": [[1, -1], [0, 1], [0, -1]], "output": [-1, 1, -1]}, "one sign out"),
+        ({"hidden": [[1, -1], [-1, 1], [1, 1]], "output": [1, 1, 1]}, "twice the maximum"),
         ({"hidden": [[1, 0], [0, 1]], "output": [1, 1]}, "inputs only added"),
         (
             {"hidden": [[1, 1], [-1, -1], [1, -1], [-1, 1]], "output": [0.5, -0.5, 0.5, 0.5]},
