@@ -9,7 +9,7 @@ Find the gradients at $w$ and at $x$, as lists, and the gradient at $b$.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow, vary_each
 
 shared = borrow("_shared")
@@ -50,19 +50,19 @@ MISTAKES = [
         "averaged over the positions",
         "A shared parameter moves every output that uses it, and those effects add up.",
         {"dw": ANSWER["dw"] / 2, "db": ANSWER["db"] / 2},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "unread sample left out",
         "A gradient has the shape of what it belongs to, even where it is zero.",
         {"dx": ANSWER["dx"][:-1]},
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
     Mistake(
         "terms not added",
         "There is one bias, so it has one gradient: the sum of its terms.",
         {"db": g},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 first = g[0] * w
@@ -74,7 +74,7 @@ RARER = [
         "first window only",
         "That is the first output's term alone. Both outputs use this parameter.",
         {"dw": g[0] * x[:3], "db": int(g[0])},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
@@ -92,12 +92,31 @@ RARER = [
         "windows do not overlap",
         "At stride 2 the second window starts two samples on, so the two share a sample.",
         gradients(stride=3),
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "signs lost",
         "A gradient keeps its sign, so terms of opposite signs partly cancel.",
         {"db": int(abs(g).sum()), "dw": abs(g[0]) * x[:3] + abs(g[1]) * x[2:5]},
+        credit=SOME,
+    ),
+    Mistake(
+        "stride ignored",
+        "At stride 2 the second window starts two samples on. A gradient also has the shape of what it belongs to.",
+        {"dx": gradients(stride=1)["dx"][:4]},
         credit=MISUNDERSTANDING,
     ),
+    Mistake(
+        "averaged over the positions",
+        "The sample that the windows share moves both outputs, and those effects add up.",
+        {"dx": ANSWER["dx"] / [1, 1, 2, 1, 1, 1]},
+        credit=HALF,
+    ),
+    Mistake(
+        "terms not added",
+        "Each weight has one gradient: the sum of its terms from the two windows.",
+        {"dw": [g[0] * x[:3], g[1] * x[2:5]]},
+        credit=HALF,
+    ),
 ]
+CREDITS = {"stride ignored": SOME, "= for +=": HALF, "flipped kernel": HALF}

@@ -12,7 +12,7 @@ The gradient at the four outputs is $<<g>>$. Give the gradient at $z$, as a list
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary, vary_each
 
 shared = borrow("_shared")
@@ -72,13 +72,13 @@ MISTAKES = [
         "ReLU left out",
         "This is the gradient at ReLU's output. One more layer lies between that and z.",
         routed(relu=False),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "ReLU left out",
         "A window in which every z is negative has passed its gradient on. ReLU stops it.",
         without_relu(),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -91,7 +91,7 @@ RARER = [
             for i, j in tied
         )
         * (z > 0),
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -107,7 +107,7 @@ RARER = [
             "ReLU applied to the gradient",
             "Going backwards, ReLU looks at the sign of z, and not at that of the gradient. A negative gradient passes too.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [np.maximum(ANSWER, 0), np.maximum(routed(relu=False), 0)]
     ),
@@ -115,12 +115,37 @@ RARER = [
         "first of two terms only",
         "An entry that wins two windows collects both gradients.",
         routed(lambda tied: tied[:1] * (tied is next(t for t in ties if t[0] == tied[0]))),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "ReLU left out",
         "A window in which every z is negative has passed its gradient on. ReLU stops it.",
         routed(lambda tied: tied, relu=False),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
+    ),
+    Mistake(
+        "ReLU left out, and a term lost",
+        "An entry that wins two windows collects both gradients. And ReLU stops the gradient of a window in which every z is negative.",
+        routed(keep=0, relu=False),
+        credit=SOME,
+    ),
+    Mistake(
+        "ReLU left out, and tie given to the last",
+        "A tie goes to the first maximum, reading row by row. And ReLU stops the gradient of a window in which every z is negative.",
+        routed(lambda tied: tied[-1:], relu=False),
+        credit=SOME,
+    ),
+    Mistake(
+        "gradient multiplied by the maximum",
+        "The derivative of a maximum is 1, and so is ReLU's above zero. A winner gets the gradient as it is.",
+        ANSWER * a,
+        credit=SOME,
+    ),
+    Mistake(
+        "gradient left out",
+        "This marks the winners. Each should get the gradient at its output.",
+        (ANSWER != 0).astype(int),
+        credit=SOME,
     ),
 ]
+CREDITS = {"tie given to the last": MOST, "= for +=": MOST, "gradient given to every tie": HALF}

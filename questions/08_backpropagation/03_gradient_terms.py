@@ -10,7 +10,7 @@ of this layer is a sum of products. Find
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -54,7 +54,7 @@ MISTAKES = [
         "one image",
         "Every image of the batch uses that weight.",
         {"weight": uses // n},
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one image",
@@ -67,20 +67,20 @@ MISTAKES = [
         "one filter only",
         "Every filter reads the pixel, so each window sends back a term for each filter.",
         {"most": 4, "fewest": 1},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "images mixed",
         "Unlike a weight, a pixel belongs to one image.",
         {"most": 4 * k * n, "fewest": k * n},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "one gradient only",
         "That is the forward pass's work. Each of its products has two factors, and both "
         "want a gradient.",
         {"work": forwards},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 unstrided = n * (height - 2) * (width - 2)
@@ -141,7 +141,7 @@ RARER = [
             "channels counted",
             "An input value lies in one channel, and each filter meets it with one weight.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"most": 4 * k * c, "fewest": k * c}, {"most": 4 * c, "fewest": c}]
     ),
@@ -149,13 +149,13 @@ RARER = [
         "depth left out of the count",
         "A filter has a 3×3 kernel for each channel.",
         {"work": 2 * forwards // c},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "one filter only",
         "Every filter adds its terms.",
         {"work": 2 * forwards // k},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "dbias counted",
@@ -167,7 +167,13 @@ RARER = [
         "the two exchanged",
         "The most and the fewest are under each other's keys.",
         {"most": k, "fewest": 4 * k},
+        credit=HALF,
+    ),
+    Mistake(
+        "one gradient only",
+        "Each product has two factors, and both want a gradient. Every image of the batch adds its terms, too.",
+        {"work": forwards // n},
         credit=MISUNDERSTANDING,
     ),
 ]
-CREDITS = {"missing +1": HALF}
+CREDITS = {"missing +1": MISUNDERSTANDING, "stride ignored": MISUNDERSTANDING}

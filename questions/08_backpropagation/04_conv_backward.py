@@ -13,7 +13,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops.arrays import Array
 from cnnlab.shapes import output_size
@@ -135,53 +135,53 @@ MISTAKES = axes.mistakes(
             "In dx, where windows overlap, a later one has replaced what an earlier one put "
             "there. Their contributions should add up.",
             lambda *case: (dx_overwritten(*case), ..., ...),
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "flipped kernel",
             "dx is that of the filters reversed. When each output adds a filter to its own "
             "window, nothing is flipped: each weight goes back to the pixel that it met.",
             lambda g, x, w, s, p: (conv_back(g, x, np.flip(w, (2, 3)), s, p).dx, ..., ...),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "padding left on",
             "dx has the padded input's shape. The zeros were not part of x: cut them off.",
             lambda g, x, w, s, p: (conv_back(g, bordered(x, p), w, s, (0, 0)).dx, ..., ...),
-            credit=MOST,
+            credit=SLIP,
         ),
         Mistake(
             "= for +=",
             "dweight holds the last position's term alone. A shared weight collects one from "
             "every position.",
             lambda g, *rest: (..., conv_back(last_position(g), *rest).dweight, ...),
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "averaged over the batch",
             "dweight has been divided by N. If the loss is a mean, that 1/N is already in "
             "grad: a layer only adds up.",
             lambda g, *rest: (..., conv_back(g / len(g), *rest).dweight, ...),
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "bias gradient averaged",
             "dbias is a mean. The bias is added to every output of its map, so it is a sum.",
             lambda g, *rest: (..., ..., g.mean((0, 2, 3))),
-            credit=SLIP,
+            credit=DETAIL,
         ),
         Mistake(
             "fails without padding",
             "It is right unless a padding is 0. What does x[0:-0] select?",
             only_when=lambda g, x, w, s, p: 0 in p,
-            credit=MOST,
+            credit=SLIP,
         ),
         Mistake(
             "fails with padding",
             "It is right without padding. The windows were cut from the padded input, so "
             "both dweight and dx have to be worked out on that.",
             only_when=lambda g, x, w, s, p: max(p) > 0,
-            credit=HALF,
+            credit=MOST,
         ),
         shared.strided(only_when=lambda g, x, w, s, p: max(s) > 1),
         shared.oblong(only_when=lambda g, x, w, s, p: x.shape[2] != x.shape[3]),
@@ -189,7 +189,7 @@ MISTAKES = axes.mistakes(
             "= for +=",
             "In dx, each filter's contribution has replaced the one before. They should add up.",
             lambda g, x, w, s, p: (dx_overwritten(g[:, -1:], x, w[-1:], s, p), ..., ...),
-            credit=HALF,
+            credit=SLIP,
         ),
         *shared.bias_gradient_slips(),
         shared.overwritten(
@@ -237,19 +237,41 @@ RARER = [
         "dweight from the unpadded input",
         "The windows were cut from the padded input, so dweight has to use that too.",
         {"here, padded[": "here, x["},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
             "gradient not started at zero",
             "The sums are added to a copy of x or of weight. Start each gradient from zeros.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"np.zeros(padded.shape)": "padded.copy()"},
             {"np.zeros(weight.shape)": "weight.copy()"},
         ]
     ),
+    Mistake(
+        "padding ignored",
+        "The windows were cut from the padded input, so both dweight and dx have to be worked out on that.",
+        {"ph, pw = padding": "ph = pw = 0"},
+        credit=HALF,
+    ),
+    Mistake(
+        "averaged over the batch",
+        "dweight and dbias have been divided by N. If the loss is a mean, that 1/N is already in grad: a layer only adds up.",
+        {"dbias = grad.sum": "dweight /= len(x)\n    dbias = (grad / len(x)).sum"},
+        credit=SLIP,
+    ),
 ]
-CREDITS = {"averaged over the positions": MOST, "stride ignored": HALF}
+CREDITS = {
+    "averaged over the positions": SLIP,
+    "averaged over the batch": SLIP,
+    "= for +=": SLIP,
+    "gradient left out": HALF,
+    "stride ignored": HALF,
+    "slice that ends at -0": SLIP,
+    "bias gradient summed over the wrong axes": DETAIL,
+    "fails with a stride": MOST,
+    "fails when height and width differ": MOST,
+}

@@ -4,11 +4,13 @@ Write the backward pass of the max pooling of question 5.3. Its windows may be o
 overlap, and a padded place is never the maximum. Do not use a ready-made pooling, such as cnnlab's.<<rule>>
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.shapes import output_size
 
@@ -70,21 +72,25 @@ bordered = borrow("conv_backward").bordered
 inner = borrow("conv_backward").inner
 
 
-def routed(grad, x, window, stride, padding, slip=""):
-    """Max pooling's backward pass, or that with one `slip`."""
-    padded = bordered(x, (padding, padding), 0 if slip == "zeros" else -np.inf)
+def routed(grad, x, window, stride, padding, tie=None, assigned=None, fill=-np.inf):
+    """Max pooling's backward pass, with any slips.
+
+    `tie` is "first", "last", "all" or "shared", in place of the question's rule. `assigned` is
+    "winner" or "window", for what is written with = in place of +=.
+    """
+    padded = bordered(x, (padding, padding), fill)
     dx = np.zeros(padded.shape)
     for n, c, i, j in np.ndindex(grad.shape):
         top = i * stride[0]
         left = j * stride[1]
         area = n, c, slice(top, top + window[0]), slice(left, left + window[1])
         tied = np.flatnonzero(padded[area] == padded[area].max())
-        place = {"first": 0, "last": -1}.get(slip, winner(*np.divmod(tied, window[1])))
-        winners = tied if slip in ("all", "shared") else tied[place]
-        if slip == "= on the window":
+        place = {"first": 0, "last": -1}.get(tie, winner(*np.divmod(tied, window[1])))
+        winners = tied if tie in ("all", "shared") else tied[place]
+        if assigned == "window":
             dx[area] = 0
-        before = 0 if slip == "=" else dx[area].flat[winners]
-        dx[area].flat[winners] = before + grad[n, c, i, j] / (len(tied) if slip == "shared" else 1)
+        before = 0 if assigned else dx[area].flat[winners]
+        dx[area].flat[winners] = before + grad[n, c, i, j] / (len(tied) if tie == "shared" else 1)
     return inner(dx, (padding, padding))
 
 
@@ -110,53 +116,53 @@ MISTAKES = [
     Mistake(
         "gradient given to every tie",
         "Where a window's maximum occurs more than once, each has been given the whole gradient, which counts it several times over. Only one should get it.",
-        lambda g, x, f, s, p: routed(g, x, f, s, p, "all"),
-        credit=HALF,
+        partial(routed, tie="all"),
+        credit=MOST,
     ),
     Mistake(
         "tie given to the wrong one",
         "Where a window's maximum occurs more than once, the last has been given the gradient, reading row by row. That is not the rule here.",
-        lambda g, x, f, s, p: routed(g, x, f, s, p, "last"),
+        partial(routed, tie="last"),
         credit=DETAIL,
     ),
     Mistake(
         "tie given to the wrong one",
         "Where a window's maximum occurs more than once, the first has been given the gradient, reading row by row. That is not the rule here.",
-        lambda g, x, f, s, p: routed(g, x, f, s, p, "first"),
+        partial(routed, tie="first"),
         credit=DETAIL,
     ),
     Mistake(
         "gradient shared among ties",
         "Sharing is a sound rule too, but here one maximum takes it all.",
-        lambda g, x, f, s, p: routed(g, x, f, s, p, "shared"),
-        credit=HALF,
+        partial(routed, tie="shared"),
+        credit=SLIP,
     ),
-    shared.overwritten(lambda g, x, f, s, p: routed(g, x, f, s, p, "=")),
-    shared.overwritten(lambda g, x, f, s, p: routed(g, x, f, s, p, "= on the window")),
+    shared.overwritten(partial(routed, assigned="winner")),
+    shared.overwritten(partial(routed, assigned="window")),
     Mistake(
         "padded with zeros",
         "A zero of the padding has won a window, and its gradient was cut off with the "
         "border. Pad as the forward pass did, with something that can never win.",
-        lambda g, x, f, s, p: routed(g, x, f, s, p, "zeros"),
-        credit=HALF,
+        partial(routed, fill=0),
+        credit=MOST,
     ),
     Mistake(
         "fails without padding",
         "It is right unless the padding is 0. What does x[0:-0] select?",
         only_when=lambda g, x, f, s, p: p == 0,
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "fails on very negative inputs",
         "It is right for numbers of ordinary size. Is there a value that loses to every number, however negative? A large negative constant does not.",
         only_when=lambda g, x, f, s, p: x.min() < -1e6,
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "fails with padding",
         "It is right without padding. Find the winners in the padded input, and cut the border off dx at the end.",
         only_when=lambda g, x, f, s, p: p > 0,
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "gradient left out",
@@ -168,9 +174,24 @@ MISTAKES = [
         "padding left on",
         "dx has the padded input's shape. The border was not part of x: cut it off.",
         lambda g, x, f, s, p: routed(g, bordered(x, (p, p), -np.inf), f, s, 0),
-        credit=MOST,
+        credit=SLIP,
     ),
 ]
+
+
+def two_by_two(grad, x, window, stride, padding):
+    """The chapter's backward pass, which takes no notice of the last three arguments."""
+    corners = [np.s_[:, :, m::2, n::2] for m, n in np.ndindex(2, 2)]
+    winners = np.argmax([x[corner] for corner in corners], axis=0)
+    dx = np.zeros(x.shape)
+    for place, corner in enumerate(corners):
+        dx[corner] += grad * (winners == place)
+    return dx
+
+
+EVERY_TIE = "Each of several equal maxima gets the whole gradient, though only one should."
+REPLACED = "Where windows overlap, a later one replaces what an earlier one put there."
+ZEROS = "A zero of the padding can win a window."
 RARER = [
     shared.empty_crop({"padding + x.shape[2]": "-padding", "padding + x.shape[3]": "-padding"}),
     *map(
@@ -200,7 +221,7 @@ RARER = [
         {
             "        dpadded[n, c, top": "        a, b = divmod(a * window[1] + b, window[0])\n        dpadded[n, c, top"
         },
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "window's corner left out",
@@ -226,12 +247,13 @@ RARER = [
         "gradient multiplied by the maximum",
         "The derivative of a maximum is 1, so the winner gets the gradient as it is.",
         {"+= grad": "+= values.max() * grad"},
+        credit=HALF,
     ),
     Mistake(
         "smallest for largest",
         "The gradient is going to each window's smallest value.",
         lambda g, x, *rest: routed(g, -x, *rest),
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -246,12 +268,46 @@ RARER = [
         "maximum for gradient",
         "Each winner gets its own value back. It should get the gradient at its output.",
         {"+= grad[n, c, i, j]": "+= values.max()"},
+        credit=SOME,
     ),
     Mistake(
         "gradient not started at zero",
         "The gradients are added to a copy of the input. Start from zeros.",
         {"np.zeros(padded.shape)": "padded.copy()"},
+        credit=MOST,
+    ),
+    *(
+        Mistake(
+            "every tie, and = for +=",
+            f"{EVERY_TIE} {REPLACED}",
+            partial(routed, tie="all", assigned=assigned),
+            credit=HALF,
+        )
+        for assigned in ("winner", "window")
+    ),
+    Mistake(
+        "every tie, and padded with zeros",
+        f"{EVERY_TIE} {ZEROS}",
+        partial(routed, tie="all", fill=0),
         credit=HALF,
     ),
+    Mistake(
+        "= for +=, and padded with zeros",
+        f"{REPLACED} {ZEROS}",
+        partial(routed, assigned="winner", fill=0),
+        credit=HALF,
+    ),
+    Mistake(
+        "every tie, = for +=, and padded with zeros",
+        f"{EVERY_TIE} {REPLACED} {ZEROS}",
+        partial(routed, tie="all", assigned="window", fill=0),
+        credit=SOME,
+    ),
+    Mistake(
+        "only 2×2 windows",
+        "This is the chapter's backward pass, for 2×2 windows at stride 2. Use window, stride and padding.",
+        two_by_two,
+        credit=MISUNDERSTANDING,
+    ),
 ]
-CREDITS = {"stride ignored": HALF}
+CREDITS = {"stride ignored": HALF, "= for +=": SLIP, "slice that ends at -0": SLIP}

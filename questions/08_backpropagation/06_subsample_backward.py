@@ -22,7 +22,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.ops.arrays import Array
 
@@ -114,7 +114,7 @@ RARER = [
             "vector on the wrong axis",
             "The coefficients are lying along the columns or the rows, since broadcasting lines up the last axes. Each belongs to one map: give them the shape (C, 1, 1).",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"coefficient[:, None, None]": "coefficient"},
@@ -127,7 +127,7 @@ RARER = [
             "coefficient in every gradient",
             "The coefficient lies between the block's sum and the output, so only dx is multiplied by it.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             part(1, lambda g, x, c, size: c * subsample_back(g, x, c, size)[1]),
@@ -145,7 +145,7 @@ RARER = [
             "repeated along one axis only",
             "Each gradient fills a whole block, so it is repeated both down and across.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [{".repeat(size, axis=3)": ""}, {".repeat(size, axis=2)": ""}]
     ),
@@ -174,6 +174,35 @@ RARER = [
             "height, size, width, size).sum(axis=(3, 5))": "size, height, size, width).sum(axis=(2, 4))"
         },
         credit=HALF,
+    ),
+    Mistake(
+        "size fixed at 2",
+        "Each gradient fills a 2×2 block, as in the chapter. Here a block is size by size.",
+        {"repeat(size": "repeat(2"},
+        credit=SLIP,
+    ),
+    *(
+        Mistake(
+            "one bug left, and mean for sum",
+            "One of the two bugs is still there. dx has also been divided by the block's area, but this layer adds its block up.",
+            like,
+            credit=SOME,
+        )
+        for like in [
+            {"grad * coefficient[:, None, None]": "grad / size**2"},
+            part(0, lambda g, x, c, size: np.tile(g * c[:, None, None], (size, size)) / size**2),
+        ]
+    ),
+    Mistake(
+        "both bugs remain",
+        "Both bugs are still in dx, which has also been divided by the block's area. This layer adds its block up.",
+        part(0, lambda g, x, c, size: np.tile(g, (size, size)) / size**2),
+    ),
+    Mistake(
+        "tiled, and vector on the wrong axis",
+        "dx still holds whole copies of the gradient's map. And each coefficient belongs to one map: give them the shape (C, 1, 1).",
+        part(0, lambda g, x, c, size: np.tile(g, (size, size)) * c),
+        credit=SOME,
     ),
 ]
 CREDITS = {"bias gradient summed over the wrong axes": SLIP}

@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -103,15 +103,20 @@ MISTAKES = [
         lambda z, *rest: (
             at_activations(z, *rest) * gain * top / 3 * (1 - (gain * np.tanh(top * z / 3)) ** 2)
         ),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "derivative at the wrong place",
         "The derivative of the tanh is taken at z. It belongs at the value that went into the tanh.",
         lambda z, *rest: at_activations(z, *rest) * gain * top / 3 / np.cosh(z) ** 2,
-        credit=HALF,
+        credit=MOST,
     ),
 ]
+
+
+def summed(like):
+    """Return a wrong function that also leaves out the 1/N of the mean."""
+    return lambda z, *rest: like(z, *rest) * len(z)
 
 
 def sloped(slope):
@@ -179,6 +184,42 @@ RARER = [
         "every class counted",
         "Only each image's true class is in the loss. codes[labels] picks its code.",
         lambda z, codes, labels: sum(at_sums(z, codes, 0 * labels + i) for i in range(len(codes))),
+        credit=SOME,
+    ),
+    *(
+        Mistake(
+            "sum for mean, and a factor lost",
+            "The loss is a mean, so each image has a share of it. A constant factor of the chain rule is missing too.",
+            summed(lambda *case, lost=lost: at_sums(*case) / lost),
+            credit=HALF,
+        )
+        for lost in (top / 3, gain, gain * top / 3)
+    ),
+    Mistake(
+        "sum for mean, and squashing left out",
+        "The loss is a mean, so each image has a share of it. And the squashing lies between the activations and z.",
+        summed(at_activations),
+        credit=SOME,
+    ),
+    *(
+        Mistake(
+            "sum for mean, and a plain tanh",
+            "The loss is a mean, so each image has a share of it. And the squashing is not a plain tanh: it has a factor outside and one inside.",
+            summed(sloped(slope)),
+            credit=SOME,
+        )
+        for slope in [lambda z, t: 1 - np.tanh(z) ** 2, lambda z, t: 1 - (gain * t) ** 2]
+    ),
+    Mistake(
+        "images merged",
+        "Each image has its own z, and so its own row of the gradient. The mean only divides each row by N.",
+        lambda *case: at_sums(*case).sum(axis=0),
+        credit=MOST,
+    ),
+    Mistake(
+        "loss for gradient",
+        "This is the loss itself. The question asks for its derivative with respect to each z.",
+        lambda z, *rest: (at_activations(z, *rest) ** 2).sum() * len(z) / 4,
         credit=MISUNDERSTANDING,
     ),
 ]

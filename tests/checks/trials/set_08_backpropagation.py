@@ -106,7 +106,7 @@ def try_max_pool_backward(script):
         (by_masks(lambda hits: np.flip(first(np.flip(hits)))), "tie given to the wrong one"),
         (by_masks(write="winner"), "= for +="),
         (by_masks(write="window"), "= for +="),
-        (by_masks(lambda hits: hits, fill=0), None),
+        (by_masks(lambda hits: hits, fill=0), "every tie, and padded with zeros"),
         (by_masks(fill=0), "padded with zeros"),
         (by_masks(crop=lambda p: slice(p, -p)), "slice that ends at -0"),
         (by_masks(lambda hits: first(hits.T).T), None),
