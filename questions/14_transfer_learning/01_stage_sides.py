@@ -8,7 +8,7 @@ A square photo is <<side>> pixels wide. List the side of the maps after each of 
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -43,7 +43,7 @@ MISTAKES = [
         "halved and rounded down",
         "An odd side does not simply lose its last pixel. Put it through the size formula.",
         sides(lambda w, f, p: w // 2),
-        credit=HALF,
+        credit=SOME,
     ),
     common.missing_one(sides(lambda w, f, p: (w - f + 2 * p) // 2)),
     common.padding_ignored(sides(lambda w, f, p: (w - f) // 2 + 1)),
@@ -72,9 +72,9 @@ RARER = [
             "a halving left out",
             "There are five halvings: the first convolution, the pooling, and three stages.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=MOST,
         )
         for like in [ANSWER[:-1], ANSWER[1:]]
     ),
 ]
-CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": HALF}
+CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": SOME, "padding ignored": SOME}

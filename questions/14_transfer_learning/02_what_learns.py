@@ -10,7 +10,7 @@ head and the last stage together, with every batch normalisation frozen.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -48,13 +48,13 @@ MISTAKES = [
         "skip connection left out",
         "The skip connection's 1×1 convolution has weights too.",
         {"fine-tune": head + stage - 512 * 256},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "first convolution too deep",
         "The first 3×3 convolution reads the stage's input, which has fewer maps than its output.",
         {"fine-tune": head + stage + 512 * 9 * 256},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 
@@ -92,7 +92,7 @@ RARER = [
             "later convolutions too shallow",
             "Only the first 3×3 convolution reads the stage's input. The others read 512 maps.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [total(-3 * 9 * 256 * 512), total(-9 * 256 * 512)]
     ),
@@ -107,12 +107,24 @@ RARER = [
             "skip connection too deep",
             "The skip connection reads the stage's input.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [total(256 * 512), total(10 * 256 * 512)]
     ),
     *(
         Mistake("a convolution left out", "The stage has four 3×3 convolutions.", like, credit=HALF)
         for like in [total(-9 * 512 * 512), total(-18 * 512 * 512)]
+    ),
+    Mistake(
+        "skip connection left out, and first convolution too deep",
+        "The first 3×3 convolution reads the stage's input, and the skip connection has weights too.",
+        {"fine-tune": head + 4 * 9 * 512 * 512},
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "head and skip connection left out",
+        "The head goes on learning with the stage, and the skip connection has weights too.",
+        {"fine-tune": stage - 512 * 256},
+        credit=MISUNDERSTANDING,
     ),
 ]

@@ -85,25 +85,25 @@ MISTAKES = shared.translated(
             "not scaled to 1",
             "The mean and std are for pixels that run from 0 to 1.",
             unscaled,
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "cut from the corner",
             "This square is not from the photo's middle.",
             cornered,
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "reshape for transpose",
             "The numbers are right, but in the wrong places. A reshape keeps their order in memory.",
             reshaped,
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "rows and columns swapped",
             "Each channel is transposed. The channels must move, and rows stay before columns.",
             lambda *case: prepared(*case).swapaxes(1, 2),
-            credit=MOST,
+            credit=SLIP,
         ),
     ],
     from_rgb,
@@ -129,7 +129,7 @@ RARER = shared.translated(
             "cut from the corner",
             "All the spare rows or columns are coming off one side. Half of them come off each.",
             {" // 2": ""},
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "not cropped",
@@ -164,13 +164,13 @@ RARER = shared.translated(
             "channels left last",
             "The channels are still on the last axis. Move them to the front.",
             {".transpose(2, 0, 1)": ""},
-            credit=MOST,
+            credit=SLIP,
         ),
         Mistake(
             "axes moved the wrong way",
             "transpose lists, for each new place, the old axis that goes there.",
             {"(2, 0, 1)": "(1, 2, 0)"},
-            credit=MOST,
+            credit=SLIP,
         ),
         Mistake(
             "divided by 256",
@@ -183,7 +183,7 @@ RARER = shared.translated(
                 "scaled by the photo's own maximum",
                 "Divide by 255, whatever this photo's brightest pixel is.",
                 like,
-                credit=HALF,
+                credit=SLIP,
             )
             for like in [{"255": "square.max()"}, {"255": "photo.max()"}]
         ),
@@ -192,7 +192,7 @@ RARER = shared.translated(
                 "steps in the wrong order",
                 "First scale to 1, then subtract the mean, and then divide by std.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [
                 {"(square / 255 - mean) / std": "(square - mean) / std / 255"},
@@ -205,7 +205,7 @@ RARER = shared.translated(
                 "a step left out",
                 "Both the mean and std are needed: subtract the one, and then divide by the other.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [{" / std)": ")"}, {" - mean": ""}]
         ),
@@ -215,8 +215,15 @@ RARER = shared.translated(
             {
                 "((square / 255 - mean) / std).transpose(2, 0, 1)": "(square.transpose(2, 0, 1) / 255 - mean) / std"
             },
+            credit=MOST,
+        ),
+        Mistake(
+            "scaled by the photo's own range",
+            "Divide by 255, whatever this photo's darkest and brightest pixels are.",
+            {"square / 255": "(square - square.min()) / np.ptp(square)"},
             credit=SLIP,
         ),
     ],
     from_rgb,
 )
+CREDITS = {"slice that ends at -0": MOST}

@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -80,7 +80,7 @@ MISTAKES = axes.mistakes(
             "old bias not scaled",
             "The old bias is part of z, so it is scaled too.",
             bias_unscaled,
-            credit=SLIP,
+            credit=MOST,
         ),
         Mistake(
             "old bias dropped",
@@ -95,7 +95,10 @@ MISTAKES = axes.mistakes(
             credit=SLIP,
         ),
         Mistake(
-            "eps left out", "eps is added to the variance, under the root.", no_eps, credit=SLIP
+            "eps left out",
+            "The argument eps is added to the variance, under the root.",
+            no_eps,
+            credit=DETAIL,
         ),
     ]
 )
@@ -107,7 +110,7 @@ RARER = axes.mistakes(
                 "mean not scaled",
                 "The mean is taken off before the scaling, so it is scaled too.",
                 like,
-                credit=SLIP,
+                credit=MOST,
             )
             for like in [{BIAS: "bias * scale - mean + beta"}, {BIAS: "bias - mean + beta"}]
         ),
@@ -124,7 +127,7 @@ RARER = axes.mistakes(
             "mean left out",
             "Taking off the mean leaves a constant, which belongs in the bias.",
             {"(bias - mean)": "bias"},
-            credit=SLIP,
+            credit=MOST,
         ),
         Mistake(
             "beta left out",
@@ -143,7 +146,7 @@ RARER = axes.mistakes(
                 "gamma left out",
                 "gamma multiplies the whole fraction, so it scales the filters and the bias.",
                 like,
-                credit=HALF,
+                credit=MOST,
             )
             for like in [{"gamma / np": "1 / np"}, {"* scale + beta": "* scale / gamma + beta"}]
         ),
@@ -154,7 +157,7 @@ RARER = axes.mistakes(
                 "(variance + eps)": "(variance)",
                 "gamma / np.sqrt(variance)": "gamma / (np.sqrt(variance) + eps)",
             },
-            credit=SLIP,
+            credit=DETAIL,
         ),
         Mistake(
             "variance squared",
@@ -178,6 +181,20 @@ RARER = axes.mistakes(
             "weight not scaled",
             "The bias is right, but the filters have their old size.",
             {" * scale[:, None, None, None]": ""},
+            credit=HALF,
+        ),
+        Mistake(
+            "weight shifted",
+            "The mean and beta are constants, which belong in the bias alone. The filters are only scaled.",
+            {
+                "weight * scale[:, None, None, None]": "((weight.T - mean) * scale + beta).T",
+            },
+            credit=SOME,
+        ),
+        Mistake(
+            "bias unchanged",
+            "The filters are right, but the old bias has come back as it was. It is normalised too.",
+            {BIAS: "bias"},
             credit=HALF,
         ),
     ]

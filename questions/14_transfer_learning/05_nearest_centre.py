@@ -9,7 +9,7 @@ The labels run from 0 up, and every class has at least one example. No embedding
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -66,19 +66,19 @@ MISTAKES = [
         "centres not scaled",
         "This is a dot product with each centre, which favours the longer centres.",
         lambda e, labels, q: (q @ means(unit(e), labels).T).argmax(axis=1),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "averaged before scaling",
         "The long embeddings count for more in these centres. Scale each one first.",
         lambda e, labels, q: (q @ unit(means(e, labels)).T).argmax(axis=1),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "nearest example",
         "This is the label of the most similar example, and not of the most similar centre.",
         lambda e, labels, q: labels[(q @ unit(e).T).argmax(axis=1)],
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 
@@ -92,33 +92,38 @@ RARER = [
         "nothing scaled",
         "This is a plain dot product with the plain means. Scale each embedding first, and each centre afterwards.",
         lambda e, labels, q: (q @ means(e, labels).T).argmax(axis=1),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "distance for cosine",
             "This picks the centre at the smallest distance. The centres differ in length, so that is not the largest cosine similarity.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             lambda e, labels, q: nearest(means(unit(e), labels), unit(q)),
             lambda e, labels, q: nearest(means(unit(e), labels), q),
-            lambda e, labels, q: nearest(means(e, labels), q),
         ]
+    ),
+    Mistake(
+        "distance for cosine",
+        "This picks the plain mean at the smallest distance. Scale the embeddings first, and compare directions.",
+        lambda e, labels, q: nearest(means(e, labels), q),
+        credit=SOME,
     ),
     Mistake(
         "least similar chosen",
         "A larger cosine similarity means more alike, so take the largest.",
         {"argmax": "argmin"},
-        credit=MOST,
+        credit=SLIP,
     ),
     *(
         Mistake(
             "scaled along the wrong axis",
             "Each embedding is a row, so its length runs along axis 1.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"axis=1, keepdims": "axis=0, keepdims"},
@@ -130,7 +135,7 @@ RARER = [
         "one query for each class",
         "This picks the best query for each centre. Take the largest along the other axis.",
         {"argmax(axis=1)": "argmax(axis=0)"},
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "last class left out",
@@ -143,5 +148,19 @@ RARER = [
         "This is a dot product with each class's sum, which favours the larger classes.",
         lambda e, labels, q: (q @ (means(unit(e), labels).T * np.bincount(labels))).argmax(axis=1),
         credit=HALF,
+    ),
+    Mistake(
+        "similarities for labels",
+        "This is each query's largest similarity. Return the label of the centre that has it.",
+        lambda e, labels, q: (unit(q) @ unit(means(unit(e), labels)).T).max(axis=1),
+        credit=SLIP,
+    ),
+    Mistake(
+        "centre taken for an example",
+        "The best centre's index is already a label. Do not look it up in labels.",
+        {
+            "return (queries @ centres.T).argmax(axis=1)": "return labels[(queries @ centres.T).argmax(axis=1)]"
+        },
+        credit=MOST,
     ),
 ]

@@ -14,7 +14,7 @@ bias and no ReLU, in a list of rows, and its `"score"`.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary, vary_each
 
 shared = borrow("_shared")
@@ -46,7 +46,7 @@ MISTAKES = [
         "sum for mean",
         "Global average pooling takes the mean over the places.",
         {"score": evidence.sum() + bias},
-        credit=SLIP,
+        credit=SOME,
     ),
     Mistake(
         "bias in the map",
@@ -66,19 +66,19 @@ RARER = [
         "evidence against cut off",
         "The chapter's map keeps its negative entries, which are the places that lower the score.",
         weighed(np.maximum(evidence, 0)),
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "weights exchanged",
         "The first weight belongs to the first map.",
         weighed(w[1] * a[0] + w[0] * a[1]),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "sign of a weight lost",
         "The second weight is negative.",
         weighed(w[0] * a[0] - w[1] * a[1]),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "weights left out",
@@ -106,7 +106,7 @@ RARER = [
             "sum for mean",
             "Global average pooling takes the mean over the places, and the bias is added after it.",
             like,
-            credit=SLIP,
+            credit=MISUNDERSTANDING,
         )
         for like in [{"score": evidence.sum()}, {"score": evidence.sum() + 4 * bias}]
     ),
@@ -115,7 +115,7 @@ RARER = [
             "bias not added once",
             "The bias is added once, with its own sign, after the mean.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"score": evidence.mean() + 2 * bias},

@@ -15,7 +15,7 @@ Give three significant figures, or let Python do the arithmetic.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -45,19 +45,18 @@ MISTAKES = [
         "one channel counted",
         "Each pixel of a colour image is three numbers, and all three are changed.",
         {"chosen": margin / (slope * side**2), "random": margin / (slope * side)},
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
     Mistake(
         "random changes added up",
         "Changes in random directions mostly cancel. Their variances add, and not their sizes.",
         {"random": margin / (slope * n)},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "square root left out",
         "This sets a variance against the margin. The standard deviation is its square root.",
         {"random": margin / (slope**2 * n)},
-        credit=SLIP,
+        credit=SOME,
     ),
 ]
 chosen, random = ANSWER.values()
@@ -66,39 +65,37 @@ RARER = [
         "one channel counted",
         "Each pixel of a colour image is three numbers, and all three are changed.",
         {"random": random / 3**0.5},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one number changed",
         "Every number of the input is changed, and each moves the margin.",
         {"chosen": margin / slope, "random": margin / slope},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "scaled by 255",
             "The derivatives and epsilon are both measured in grey levels, so no 255 comes into it.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"chosen": chosen / 255, "random": random / 255},
             {"chosen": chosen * 255, "random": random * 255},
         ]
     ),
-    Mistake("square root left out", "That is epsilon squared.", {"random": random**2}, credit=SLIP),
+    Mistake("square root left out", "That is epsilon squared.", {"random": random**2}, credit=SOME),
     Mistake(
         "random changes added up",
         "It is the chosen changes that add up in full. The square root belongs to the random ones.",
         {"chosen": random},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "a factor of two",
             "Each number moves by epsilon, and each move counts in full, whichever its direction.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {"chosen": 2 * chosen, "random": 2 * random},
@@ -111,5 +108,29 @@ RARER = [
         "That is close. Give three significant figures, or let Python do the arithmetic.",
         {"random": round(random)},
         credit=DETAIL,
+    ),
+    *(
+        Mistake(
+            "root in the wrong place",
+            "One term's variance is the square of its size. Add those, and take the root of the total.",
+            {"random": value},
+            credit=SOME,
+        )
+        for value in [
+            margin / (slope * n) ** 0.5,
+            (margin / (slope**2 * n)) ** 0.5,
+            margin**2 / (slope**2 * n),
+        ]
+    ),
+    Mistake(
+        "upside down",
+        "This divides the margin's change for one grey level by the margin. It should be the other way up.",
+        {"chosen": 1 / chosen, "random": 1 / random},
+        credit=HALF,
+    ),
+    Mistake(
+        "one channel counted, and random changes added up",
+        "Each pixel is three numbers. And changes in random directions mostly cancel: their variances add, and not their sizes.",
+        {"random": 3 * chosen},
     ),
 ]

@@ -15,13 +15,14 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 POINTS = 4
 DIFFICULTY = 2
 TARGET = 0.9
 NEARLY = 0.8
+LEARNED = 0.5  # well above the 30% or so of a guess
 
 
 def scanned_letters(seed=0):
@@ -85,6 +86,45 @@ def vans_chosen(answer, scans, vans, new_scans):
     return as_array(answer(scans, vans, new_scans), (len(new_scans),))
 
 
+def accuracy_on(answer, scans, vans, new_scans, new_vans):
+    """Return the answer's accuracy on altered scans, or 0 if it cannot take them."""
+    try:
+        return np.mean(vans_chosen(answer, scans, vans, new_scans) == new_vans)
+    except Wrong:
+        return 0
+
+
+WASTED = (
+    "The borrowed features are doing little for you. Can the backbone read your input before you "
+    "train? Can it still read digits afterwards?"
+)
+
+
+def hidden_fault(answer, report, scans, vans, new_scans, new_vans):
+    """Return the `Wrong` for an answer that does little better than a guess, but may be sound."""
+
+    def works_on(known, new, copies=1):
+        repeated = known.repeat(copies, axis=0)
+        return accuracy_on(answer, repeated, vans.repeat(copies), new, new_vans) >= NEARLY
+
+    if works_on(scans, 255 - new_scans) or works_on(255 - scans, new_scans):
+        return Wrong(
+            "scans prepared in two ways",
+            f"{report} Your method is sound, but it does not prepare the new scans as it does "
+            "those that it learns from.",
+            credit=MOST,
+        )
+    if works_on(scans, new_scans, copies=20):
+        return Wrong(
+            "too little training",
+            f"{report} It does far better with more steps. Thirty scans make few batches, and a "
+            "new head has everything to learn.",
+            credit=MOST,
+        )
+    is_sound = works_on(255 - scans, 255 - new_scans, copies=20)
+    return Wrong("pretraining wasted", f"{report} {WASTED}", credit=SOME if is_sound else 0)
+
+
 def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of scans, vans and new_scans.")
@@ -95,7 +135,9 @@ def judge(answer, rng):
     report = f"It puts {accuracy:.0%} of the new scans in the right van."
     if accuracy >= TARGET:
         return f"{report} Thirty examples were enough."
-    if np.mean(vans_chosen(answer, 255 - scans, vans, 255 - new_scans) == new_vans) >= TARGET:
+
+    inverted = accuracy_on(answer, 255 - scans, vans, 255 - new_scans, new_vans)
+    if inverted >= TARGET:
         raise Wrong(
             "wrong preprocessing",
             f"{report} Your method is sound, and passes on digits that look like those that "
@@ -117,8 +159,10 @@ def judge(answer, rng):
             "can it still read digits?",
             credit=HALF,
         )
-    raise Wrong(
-        "pretraining wasted",
-        f"{report} The borrowed features are doing little for you. Can the backbone read your "
-        "input before you train? Can it still read digits afterwards?",
-    )
+    wasted = f"{report} {WASTED}"
+    if np.mean(chosen == friends_vans(scans, vans, new_scans)) >= TARGET:
+        raise Wrong("pretraining wasted", wasted)
+    if max(accuracy, inverted) >= LEARNED:
+        # A method that has mended the input does worse when it is given the scans inverted.
+        raise Wrong("pretraining wasted", wasted, credit=HALF if accuracy > inverted else SOME)
+    raise hidden_fault(answer, report, scans, vans, new_scans, new_vans)

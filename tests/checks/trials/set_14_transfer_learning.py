@@ -66,6 +66,17 @@ def try_choose_vans(script):
     def only_inverted(scans, vans, new_scans):
         return script["friends_vans"](~scans, vans, ~new_scans)
 
+    def half_inverted(scans, vans, new_scans):
+        return nearest(scans, vans, 255 - new_scans)
+
+    def barely_trained(scans, vans, new_scans):
+        backbone, _ = cnnlab.pretrained("modern").split("dense3")
+        backbone.frozen = True
+        layers = [*backbone.layers, cnnlab.nn.Dense(4)]
+        model = cnnlab.nn.Sequential(layers, preparation=backbone.preparation)
+        cnnlab.fit(model, 255 - scans, vans, 40, optimizer=cnnlab.nn.Adam(0.001), progress=False)
+        return model.predict(255 - new_scans)
+
     def guessing_a_fifth(scans, vans, new_scans):
         return np.where(np.arange(len(new_scans)) % 5, nearest(scans, vans, new_scans), 0)
 
@@ -73,6 +84,8 @@ def try_choose_vans(script):
         (script["friends_vans"], "pretraining wasted"),
         (not_inverted, "wrong preprocessing"),
         (only_inverted, "backbone overwritten"),
+        (half_inverted, "scans prepared in two ways"),
+        (barely_trained, "too little training"),
         (guessing_a_fifth, "not accurate enough"),
     ]
     return [nearest, gently_fine_tuned], wrong
