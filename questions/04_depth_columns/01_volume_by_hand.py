@@ -93,14 +93,17 @@ RARER = [
         )
         for like in [sum(parts) / 2 + b, (ANSWER + b) / 2 - b / 2]
     ),
-    *(
-        Mistake(
-            "kernels on the wrong channels",
-            "Each kernel slides over its own channel only.",
-            like,
-            credit=SOME,
-        )
-        for like in [slide(x, w[::-1])[0, 0] + b, slide(x.sum(0), w.sum(0))[0] + b]
+    Mistake(
+        "kernels exchanged",
+        "Each kernel slides over its own channel.",
+        slide(x, w[::-1])[0, 0] + b,
+        credit=MOST,
+    ),
+    Mistake(
+        "kernels on every channel",
+        "Each kernel slides over its own channel only.",
+        slide(x.sum(0), w.sum(0))[0] + b,
+        credit=SOME,
     ),
     *(
         Mistake(

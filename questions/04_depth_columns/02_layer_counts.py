@@ -10,7 +10,7 @@ output's shape. Then count the parameters, biases included, of
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -68,7 +68,7 @@ MISTAKES = [
         "depth kept",
         "Each filter makes one map.",
         {"shape": (c, rows, columns)},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     common.missing_one({"shape": (k, rows - 1, columns - 1)}),
     common.stride_ignored({"shape": (k, height - f + 2 * p + 1, width - f + 2 * p + 1)}),
@@ -84,14 +84,13 @@ MISTAKES = [
         "biases shared",
         "With nothing shared, every neuron has its own bias as well.",
         {"local": f * f * c * neurons + k},
-        credit=HALF,
+        credit=SOME,
     ),
     shared.one_bias_a_layer({"convolutional": f * f * c * k + 1}),
     Mistake(
         "a neuron for each filter",
         "The dense layer has as many neurons as the whole output volume has numbers.",
         {"dense": (c * height * width + 1) * k},
-        credit=MISUNDERSTANDING,
     ),
 ]
 
@@ -115,7 +114,6 @@ RARER = [
         "depth and biases left out",
         "A neuron has a weight for each channel of its window, and a bias too.",
         counts(1, 0),
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depth last",
@@ -127,20 +125,18 @@ RARER = [
         "one filter only",
         "That counts one map's worth, and there are K maps.",
         {key: count // k for key, count in counts().items()},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "input positions counted",
         "There is a neuron for each position of the output, and not of the input.",
         {"local": (f * f * c + 1) * k * height * width},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "weights still shared",
             "In a locally connected layer, each position has weights of its own.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"local": ANSWER["convolutional"]}, {"local": f * f * c * k + neurons}]
     ),
@@ -148,19 +144,18 @@ RARER = [
         "weights not shared",
         "A convolution's neurons share their filter, so the positions do not count.",
         {"convolutional": ANSWER["local"]},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "padding taken as input",
         "The dense layer reads the input without its padding.",
         {"dense": (c * (height + 2 * p) * (width + 2 * p) + 1) * neurons},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "biases shared",
         "With nothing shared, every neuron has its own bias as well.",
         {"dense": c * height * width * neurons + k},
-        credit=HALF,
+        credit=SOME,
     ),
     shared.window_not_subtracted(sized((height + 2 * p) // 2, (width + 2 * p) // 2)),
     common.one_sided_padding(sized((height - f + p) // 2 + 1, (width - f + p) // 2 + 1)),
@@ -170,13 +165,11 @@ RARER = [
         "filters counted twice",
         "The number of neurons already includes all K maps.",
         {"local": ANSWER["convolutional"] * neurons},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
 ]
 CREDITS = {
     "missing +1": HALF,
     "rounded up": HALF,
     "missing floor": HALF,
-    "bias left out of the count": MOST,
-    "depth left out of the count": SOME,
 }

@@ -49,16 +49,6 @@ HINTS = [
     "Try S = 2, 3 and 4. For each, which P gives the height, and which the width?",
 ]
 
-
-def padding_that_fits(given):
-    """The learner's P if it gives both sizes with their F and S, or else the right one."""
-    if given["S"] < 1:
-        return p
-    sizes = [(n - given["F"] + 2 * given["P"]) // given["S"] + 1 for n in (height, width)]
-    return given["P"] if tuple(sizes) == output(s, p) else p
-
-
-FOLLOWS = {"P": padding_that_fits}
 MISTAKES = [
     Mistake(
         "depths confused",

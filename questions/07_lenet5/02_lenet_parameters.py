@@ -67,83 +67,60 @@ MISTAKES = [
         "pooling taken to be free",
         "That is true of max pooling, but LeNet-5's subsampling learns.",
         {"S2": 0, "S4": 0},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "a weight for each cell of the block",
         "The four values of a block are added first, and share one coefficient.",
         {"S2": 5 * k1, "S4": 5 * k3},
-        credit=SOME,
-    ),
-    Mistake(
-        "table ignored",
-        "Most of C3's maps read only some of S2's.",
-        {"C3": (25 * k1 + 1) * k3},
         credit=MISUNDERSTANDING,
     ),
     Mistake(
-        "a bias for every kernel", "A map has one bias in all.", {"C3": 26 * kernels}, credit=HALF
+        "table ignored", "Most of C3's maps read only some of S2's.", {"C3": (25 * k1 + 1) * k3}
     ),
     Mistake(
-        "depth left out",
-        "A C5 filter reads all of S4's maps.",
-        {"C5": 26 * c5},
-        credit=MISUNDERSTANDING,
+        "a bias for every kernel", "A map has one bias in all.", {"C3": 26 * kernels}, credit=SOME
     ),
+    Mistake("depth left out", "A C5 filter reads all of S4's maps.", {"C5": 26 * c5}),
     Mistake(
         "codes taken as learned",
         "The output layer's bitmaps are fixed, so they are not parameters.",
         {"output": 10 * f6},
-        credit=MISUNDERSTANDING,
     ),
-    Mistake(
-        "a dense output assumed",
-        "The output is not a dense layer.",
-        {"output": 10 * f6 + 10},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("a dense output assumed", "The output is not a dense layer.", {"output": 10 * f6 + 10}),
     Mistake(
         "one pair a layer",
         "Each map has its own coefficient and bias.",
         {"S2": 2, "S4": 2},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depth left out",
         "A C3 map has a kernel for each of S2's maps that it reads.",
         {"C3": 26 * k3},
-        credit=MISUNDERSTANDING,
     ),
 ]
 RARER = [
     shared.one_bias_a_layer({name: ANSWER[name] - biases[name] + 1 for name in biases}),
     shared.bias_per_kernel({"C5": 26 * k3 * c5}),
     *(
-        Mistake(
-            "table ignored",
-            "Most of C3's maps read only some of S2's.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
+        Mistake("table ignored", "Most of C3's maps read only some of S2's.", like)
         for like in [{"C3": 25 * k1 * k3}, {"C3": 26 * k1 * k3}]
     ),
     Mistake(
         "a weight for each cell of the block",
         "The four values of a block are added first, and share one coefficient.",
         {"S2": 4 * k1, "S4": 4 * k3},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "a pair for each neuron",
         "All the neurons of a subsampling map share its coefficient and its bias.",
         {"S2": 2 * k1 * 196, "S4": 2 * k3 * 25},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depth of the wrong layer",
         "S4 has as many maps as C3, and C5 reads them all.",
         {"S4": 2 * k1, "C5": (25 * k1 + 1) * c5},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "a map left out",
@@ -155,7 +132,6 @@ RARER = [
         "C5's maps taken as 5×5",
         "C5's filters cover the whole of S4's maps, so each gives one number.",
         {"F6": (25 * c5 + 1) * f6},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "coefficient left out",

@@ -4,7 +4,7 @@ Count the connections of each layer. As in the paper, each input to a neuron cou
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -72,19 +72,19 @@ MISTAKES = [
         "input positions counted",
         "A filter is used once for each position of its output, not of its input.",
         {"C1": 26 * k1 * 32**2, "C3": c3 * 14**2, "C5": c5 * 5**2},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one connection a block",
         "The four inputs of a block share a coefficient, but each is a connection.",
         {"S2": 2 * neurons["S2"], "S4": 2 * neurons["S4"]},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "table ignored",
         "Most of C3's maps read only some of S2's.",
         {"C3": (25 * k1 + 1) * k3 * 100},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "digit without its border",
@@ -93,6 +93,18 @@ MISTAKES = [
         credit=HALF,
     ),
 ]
+
+
+def with_sides(c1_side, c3_side):
+    """The counts if C1's and C3's maps had these sides."""
+    return {
+        "C1": 26 * k1 * c1_side**2,
+        "S2": 5 * k1 * (c1_side // 2) ** 2,
+        "C3": c3 * c3_side**2,
+        "S4": 5 * k3 * (c3_side // 2) ** 2,
+    }
+
+
 RARER = [
     shared.bias_not_counted({"C1": 25 * neurons["C1"] + k1, "C3": (c3 - k3) * 100 + k3}),
     shared.bias_per_kernel({"C3": 26 * net.kernels * 100, "C5": 26 * k3 * net.c5}),
@@ -100,7 +112,7 @@ RARER = [
         "input positions counted",
         "A subsampling layer has a neuron for each position of its output, not of its input.",
         {"S2": 20 * neurons["S2"], "S4": 20 * neurons["S4"]},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "neurons for connections",
@@ -124,7 +136,7 @@ RARER = [
         "depth left out",
         "A neuron has a 5×5 window in each map that it reads.",
         {"C3": 26 * neurons["C3"], "C5": 26 * net.c5},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "maps counted twice",
@@ -141,7 +153,7 @@ RARER = [
             "F6": f6 - net.f6 + 1,
         }
     ),
-    shared.size_kept({"S2": 5 * k1 * 16**2, "S4": 5 * k3 * 8**2}, credit=SOME),
+    *(shared.size_kept(with_sides(32, side), credit=HALF) for side in (16, 12)),
     Mistake(
         "table ignored",
         "Most of C3's maps read only some of S2's.",
@@ -149,4 +161,4 @@ RARER = [
         credit=MISUNDERSTANDING,
     ),
 ]
-CREDITS = {"missing +1": HALF, "bias left out of the count": MOST, "a bias for every kernel": MOST}
+CREDITS = {"missing +1": HALF, "a bias for every kernel": MOST}

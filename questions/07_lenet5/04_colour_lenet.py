@@ -6,7 +6,7 @@ layers, and of the whole network.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -57,41 +57,27 @@ def total_that_follows(given):
 FOLLOWS = {"total": total_that_follows}
 MISTAKES = [
     shared.bias_not_counted({"C1": 75 * k1, "C3": layers["C3"] - k3, "C5": layers["C5"] - 120}),
+    Mistake("colour forgotten", "A C1 filter now reads three channels.", {"C1": 26 * k1}),
     Mistake(
-        "colour forgotten",
-        "A C1 filter now reads three channels.",
-        {"C1": 26 * k1},
-        credit=MISUNDERSTANDING,
+        "table ignored", "Most of C3's maps read only some of S2's.", {"C3": (25 * k1 + 1) * k3}
     ),
-    Mistake(
-        "table ignored",
-        "Most of C3's maps read only some of S2's.",
-        {"C3": (25 * k1 + 1) * k3},
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "C5 left as it was",
-        "Its filters are as deep as S4.",
-        {"C5": 48_120},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("C5 left as it was", "Its filters are as deep as S4.", {"C5": 48_120}),
     Mistake(
         "pooling taken to be free",
         "S2 and S4 have parameters too.",
         {"total": total - 2 * k1 - 2 * k3},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "codes taken as learned",
         "The bitmaps are fixed.",
         {"total": total + 84 * letters},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "colour forgotten",
         "This total has a C1 that reads one channel.",
         {"total": total - 50 * k1},
-        credit=MISUNDERSTANDING,
     ),
 ]
 
@@ -110,14 +96,8 @@ RARER = [
         "table ignored",
         "Most of C3's maps read only some of S2's.",
         changed("C3", (25 * k1 + 1) * k3),
-        credit=MISUNDERSTANDING,
     ),
-    Mistake(
-        "C5 left as it was",
-        "Its filters are as deep as S4.",
-        changed("C5", 48_120),
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("C5 left as it was", "Its filters are as deep as S4.", changed("C5", 48_120)),
     Mistake(
         "S2 left as it was",
         "The map that reads all of S2 now reads as many maps as C1 has filters.",
@@ -125,12 +105,7 @@ RARER = [
         credit=HALF,
     ),
     *(
-        Mistake(
-            "depth left out",
-            "A filter has a kernel for each map that it reads.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
+        Mistake("depth left out", "A filter has a kernel for each map that it reads.", like)
         for like in [changed("C3", 26 * k3), changed("C5", 26 * 120)]
     ),
     Mistake("F6 left out", "The total includes F6.", {"total": total - 10_164}, credit=HALF),
@@ -138,7 +113,6 @@ RARER = [
         "three layers only",
         "The total includes S2, S4 and F6 as well.",
         {"total": sum(layers.values())},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "subsampling left as it was",
@@ -150,7 +124,6 @@ RARER = [
         "a dense output assumed",
         "The output is fixed bitmaps, with nothing to train.",
         {"total": total + 85 * letters},
-        credit=MISUNDERSTANDING,
     ),
     *map(
         shared.bias_not_counted,

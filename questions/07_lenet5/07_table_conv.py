@@ -104,7 +104,7 @@ MISTAKES = [
         "one kernel for each output",
         "Output map k is using kernel k for all its inputs. Each entry of the table has its own.",
         lambda x, t, w, b: wired(x, t, w[[k for k, row in enumerate(t) for _ in row]], b),
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "first kernel only",

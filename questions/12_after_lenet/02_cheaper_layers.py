@@ -10,7 +10,7 @@ the parameters of each. Every filter has a bias.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -84,25 +84,24 @@ MISTAKES = [
         "biases divided too",
         "Grouping makes each filter shallower, but there are as many filters as before.",
         {"grouped": ordinary // groups},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "one group only",
         f"That is one of the {shared.word(groups)} groups.",
         {"grouped": grouped // groups},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "mixing left out",
         "That is the depthwise layer alone, which cannot change the depth.",
         {"separable": depthwise},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depthwise filters too deep",
         "A depthwise filter reads one channel.",
         {"separable": layer(3, c, c) + mixing},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
@@ -129,7 +128,6 @@ RARER = [
             "groups ignored",
             f"In {groups} groups, a filter reads only {share} of the channels.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"grouped": ordinary}, {"grouped": groups * ordinary}]
     ),
@@ -138,7 +136,6 @@ RARER = [
             "divided by the groups twice",
             f"Each filter reads {share} of the channels, but there are still {k} filters.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"grouped": (grouped - k) // groups + k}, {"grouped": (grouped - k) // groups}]
     ),
@@ -157,7 +154,7 @@ RARER = [
             "depthwise layer too wide",
             "The depthwise layer has one filter for each input channel, so it keeps the depth.",
             like,
-            credit=SOME,
+            credit=MISUNDERSTANDING,
         )
         for like in [{"separable": 10 * k + mixing}, {"separable": 10 * k + layer(1, k, k)}]
     ),
@@ -166,7 +163,7 @@ RARER = [
             "a layer left out",
             "One of its layers has not been counted.",
             like,
-            credit=SOME,
+            credit=MISUNDERSTANDING,
         )
         for like in [
             {"separable": mixing, "bottleneck": down + middle},
@@ -179,7 +176,7 @@ RARER = [
             "middle layer of the wrong depth",
             f"The 3×3 layer is an ordinary one, and each of its filters reads all {neck} channels below it.",
             like,
-            credit=SOME,
+            credit=MISUNDERSTANDING,
         )
         for like in [
             {"bottleneck": down + 10 * neck + up},
@@ -191,7 +188,6 @@ RARER = [
             "1×1 counted as 3×3",
             "A 1×1 filter has one weight for each channel that it reads.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [
             {
@@ -205,7 +201,7 @@ RARER = [
         "last layer of the wrong depth",
         f"The last 1×1 layer reads the {neck} channels below it.",
         {"bottleneck": down + middle + mixing},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "some biases left out",
@@ -214,4 +210,3 @@ RARER = [
         credit=HALF,
     ),
 ]
-CREDITS = {"bias left out of the count": MOST}

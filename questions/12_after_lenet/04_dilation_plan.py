@@ -35,17 +35,20 @@ HINTS = [
 ]
 
 
+def credit_for(share):
+    """Return the credit for a plan that gets this share of the way."""
+    if share >= 0.9:
+        return MOST
+    if share > 1 / 2:
+        return HALF
+    return MISUNDERSTANDING if share > 1 / 4 else 0
+
+
 def broken_rules(dilations, seen, width):
-    """Yield each fault. Its credit goes by how many samples the neuron does depend on."""
     if len(dilations) != layers:
         message = f"There are {count} layers, so give {count} dilations."
         yield Wrong("wrong number of layers", message, credit=HALF)
-    if len(seen) >= 0.9 * least:
-        credit = MOST
-    elif len(seen) > least / 2:
-        credit = HALF
-    else:
-        credit = MISUNDERSTANDING if len(set(dilations)) > 1 else 0
+    credit = credit_for(len(seen) / max(width, least))
     if holes := set(range(width // 2)) - seen:
         yield Wrong(
             "holes in the field",

@@ -18,7 +18,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
 from cnnlab.checks.form import vary
 from cnnlab.ops.arrays import Array
 
@@ -86,7 +86,7 @@ MISTAKES = [
         "skip connection left out",
         "These filters give the normalised branch. Which filters would give x itself?",
         lambda w, *rest: (fused(w, *rest).weight - identity(w), ...),
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "skip connection normalised",
