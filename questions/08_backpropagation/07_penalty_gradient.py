@@ -114,6 +114,10 @@ MISTAKES = [
 ]
 
 
+def squashing_only(z, codes, labels):
+    return gain * top / 3 / np.cosh(top * z / 3) ** 2 / len(z)
+
+
 def summed(like):
     """Return a wrong function that also leaves out the 1/N of the mean."""
     return lambda z, *rest: like(z, *rest) * len(z)
@@ -221,5 +225,14 @@ RARER = [
         "This is the loss itself. The question asks for its derivative with respect to each z.",
         lambda z, *rest: (at_activations(z, *rest) ** 2).sum() * len(z) / 4,
         credit=MISUNDERSTANDING,
+    ),
+    *(
+        Mistake(
+            "penalty left out",
+            "This is the squashing's derivative, and the codes have no effect on it. The penalty's own derivative multiplies it.",
+            like,
+            credit=SOME,
+        )
+        for like in [squashing_only, summed(squashing_only)]
     ),
 ]

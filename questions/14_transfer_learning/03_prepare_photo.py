@@ -9,7 +9,7 @@ bottom or the right. Do not resize it.<<note>>
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -222,6 +222,18 @@ RARER = shared.translated(
             "Divide by 255, whatever this photo's darkest and brightest pixels are.",
             {"square / 255": "(square - square.min()) / np.ptp(square)"},
             credit=SLIP,
+        ),
+        Mistake(
+            "extra row kept",
+            "The same number is coming off each end, so the result is not square when an odd number must go.",
+            {"top + side, left : left + side": "height - top, left : width - left"},
+            credit=SLIP,
+        ),
+        Mistake(
+            "cut from the corner, and not scaled to 1",
+            "This square is not from the photo's middle. And the mean and std are for pixels that run from 0 to 1.",
+            lambda photo, *rest: cornered(photo * 255.0, *rest),
+            credit=SOME,
         ),
     ],
     from_rgb,

@@ -15,13 +15,14 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 POINTS = 4
 DIFFICULTY = 2
 TARGET = 0.9
 NEARLY = 0.8
+FAIR = 0.65
 LEARNED = 0.5  # well above the 30% or so of a guess
 
 
@@ -125,6 +126,13 @@ def hidden_fault(answer, report, scans, vans, new_scans, new_vans):
     return Wrong("pretraining wasted", f"{report} {WASTED}", credit=SOME if is_sound else 0)
 
 
+def credit_for(accuracy, inverted):
+    """Return the credit of a method that learns a little, by its accuracy with each kind of ink."""
+    if accuracy <= inverted:  # one that had mended the input would do worse on inverted scans
+        return MISUNDERSTANDING
+    return MOST if accuracy >= FAIR else HALF
+
+
 def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of scans, vans and new_scans.")
@@ -163,6 +171,5 @@ def judge(answer, rng):
     if np.mean(chosen == friends_vans(scans, vans, new_scans)) >= TARGET:
         raise Wrong("pretraining wasted", wasted)
     if max(accuracy, inverted) >= LEARNED:
-        # A method that has mended the input does worse when it is given the scans inverted.
-        raise Wrong("pretraining wasted", wasted, credit=HALF if accuracy > inverted else SOME)
+        raise Wrong("pretraining wasted", wasted, credit=credit_for(accuracy, inverted))
     raise hidden_fault(answer, report, scans, vans, new_scans, new_vans)
