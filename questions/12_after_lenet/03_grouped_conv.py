@@ -203,6 +203,12 @@ RARER = axes.mistakes(
             lambda x, w, d: grouped(x[: w.shape[1]], w, 1),
             credit=MISUNDERSTANDING,
         ),
+        Mistake(
+            "groups ignored, and dilation taken as a stride",
+            "Every filter is reading the first group's channels. And a dilation spreads a window's taps, while the windows still move one pixel at a time.",
+            lambda x, w, d: conv2d(x[: w.shape[1]], w, stride=d),
+            credit=MISUNDERSTANDING,
+        ),
     ]
 )
 CREDITS = {"flipped kernel": MOST}
