@@ -6,8 +6,10 @@ Give the output shapes of pool1, conv2 and pool2, and as `"filter2"` the shape o
 filters.
 """
 
+from itertools import product
+
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -86,7 +88,7 @@ MISTAKES = [
         "depth pooled",
         "Pooling leaves the depth as it was.",
         {"pool1": (k1 // 2, heights[2], widths[2]), "pool2": (k2 // 2, heights[4], widths[4])},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     common.padding_ignored(shapes(run(height, padding=0), run(width, padding=0))),
     common.stride_ignored(shapes(run(height, stride=1), run(width, stride=1))),
@@ -112,7 +114,7 @@ MISTAKES = [
         "all the filters",
         "That is the shape of all the filters together. Give the shape of one.",
         {"filter2": (k2, k1, 3, 3)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "depth left out",
@@ -124,15 +126,50 @@ MISTAKES = [
         "size kept",
         "conv1 has no padding, so it makes the maps smaller.",
         {"pool1": (k1, height // 2, width // 2)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 
 
-def traced(size, windows=((f1, 1, 0), (2, 2, 0), (3, s2, 1), (2, 2, 0))):
+WINDOWS = (f1, 1, 0), (2, 2, 0), (3, s2, 1), (2, 2, 0)
+
+
+def misjudged(n):
+    """Yield what `run` gives, for each slip in the size of one layer, one kind of layer or all."""
+    slips = [
+        lambda n, f, s, p: shared.size(n + s - 1, f, s, p),  # rounded up
+        lambda n, f, s, p: shared.size(n, f, s, p) - 1,
+        lambda n, f, s, p: shared.size(n, f, s, 0),
+        lambda n, f, s, p: shared.size(n, f, 1, p),
+        lambda n, f, s, p: n // s,
+    ]
+    places = [{0}, {1}, {2}, {3}, {0, 2}, {1, 3}, {0, 1, 2, 3}]
+    for slip, wrong_layers in product(slips, places):
+        sizes = [n]
+        for layer, window in enumerate(WINDOWS):
+            rule = slip if layer in wrong_layers else shared.size
+            sizes.append(rule(sizes[-1], *window))
+        yield sizes
+
+
+def carried_forward(likes, known):
+    """Return mistakes for the parts of these answers that no `known` mistake already gives."""
+    seen = {part for mistake in known for part in mistake.like.items()}
+    message = (
+        "The method is right, but it rests on a wrong size for a layer. Trace the shapes again."
+    )
+    mistakes = []
+    for like in likes:
+        if new := like.items() - seen:
+            mistakes.append(Mistake("wrong size carried forward", message, dict(new), credit=SLIP))
+            seen |= new
+    return mistakes
+
+
+def traced(size):
     sizes = [[height], [width]]
     for axis in sizes:
-        for window in windows:
+        for window in WINDOWS:
             axis.append(size(axis[-1], *window))
     return shapes(*sizes)
 
@@ -158,7 +195,7 @@ RARER = [
             "depth not set by K",
             "A convolution's output has one map for each filter, whatever the depth of its input.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             {name: (3, *ANSWER[name][1:]) for name in ("pool1", "conv2", "pool2")},
@@ -187,5 +224,17 @@ RARER = [
     shared.window_not_subtracted(
         traced(lambda n, f, s, p: (n + 2 * p) // s if f == 3 else shared.size(n, f, s, p))
     ),
+    Mistake(
+        "depth left out of the shape",
+        "The height and the width are right, but a shape begins with the depth.",
+        {name: ANSWER[name][1:] for name in ("pool1", "conv2", "pool2")},
+        credit=HALF,
+    ),
 ]
-CREDITS = {"missing +1": HALF, "rounded up": HALF, "missing floor": HALF}
+CREDITS = {
+    "missing +1": HALF,
+    "rounded up": HALF,
+    "missing floor": HALF,
+    "padding ignored": SOME,
+    "stride ignored": SOME,
+}

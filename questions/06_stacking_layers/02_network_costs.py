@@ -7,11 +7,10 @@ its convolutional and dense layers. Then find how many bytes the output of conv1
 batch of <<batch>> photos, at four bytes a number.
 """
 
-from itertools import product
-from math import prod
+import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -67,13 +66,22 @@ HINTS = [
     "A convolution's connections are its parameters, times its output's height and width.",
 ]
 
+
+def connections_from_parameters(given):
+    """Return the connections if one layer holds the parameters' error: the layer that fits best."""
+    error = given["parameters"] - ANSWER["parameters"]
+    totals = ANSWER["connections"] + error * np.array([area1, area2, 1])
+    return totals[np.argmin(abs(totals - given["connections"]))]
+
+
+FOLLOWS = {"connections": connections_from_parameters}
 MISTAKES = [
     shared.bias_not_counted(costs(bias=0)),
     Mistake(
         "depth left out of the count",
         "A filter has F * F weights for each channel that it reads.",
         costs(deep=False),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "parameters for connections",
@@ -93,6 +101,18 @@ conv1, conv2, dense = layers()
 area0 = net.height * net.width
 pooled = net.heights[2] * net.widths[2]
 unpooled = (net.k2 * area2 + 1) * net.classes - dense
+
+
+def with_depths(first, second):
+    """Return the costs if the filters of conv1 and conv2 have these depths."""
+    conv1 = (net.f1**2 * first + 1) * net.k1
+    conv2 = (9 * second + 1) * net.k2
+    return {
+        "parameters": conv1 + conv2 + dense,
+        "connections": conv1 * area1 + conv2 * area2 + dense,
+    }
+
+
 RARER = [
     shared.one_bias_a_layer({"parameters": costs(bias=0)["parameters"] + 3}),
     shared.bias_per_kernel(
@@ -107,26 +127,23 @@ RARER = [
     Mistake(
         "colour forgotten",
         "conv1 reads a colour photo, so its filters have three channels.",
-        {
-            "parameters": ANSWER["parameters"] - 2 * net.f1**2 * net.k1,
-            "connections": ANSWER["connections"] - 2 * net.f1**2 * net.k1 * area1,
-        },
-        credit=MISUNDERSTANDING,
+        with_depths(1, net.k1),
+        credit=SOME,
     ),
-    Mistake(
-        "filter of the wrong depth",
-        "conv2 does not read the photo, but the volume just below it.",
-        {
-            "parameters": conv1 + 28 * net.k2 + dense,
-            "connections": conv1 * area1 + 28 * net.k2 * area2 + dense,
-        },
-        credit=MISUNDERSTANDING,
+    *(
+        Mistake(
+            "filter of the wrong depth",
+            "A filter is as deep as the volume that it reads, which is the one just below it.",
+            with_depths(*depths),
+            credit=SOME,
+        )
+        for depths in [(3, 3), (3, net.k2), (net.k1, net.k2), (3, 1)]
     ),
     Mistake(
         "pooling left out",
         "The dense layer reads pool2's volume, and not conv2's.",
         {key: total + unpooled for key, total in costs().items()},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "input positions counted",
@@ -135,20 +152,20 @@ RARER = [
             "connections": conv1 * area0 + conv2 * pooled + dense,
             "bytes": 4 * batch * net.k1 * area0,
         },
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "counted after the pooling",
         "A convolution's output is its own maps, before they are pooled.",
         {"connections": conv1 * pooled + conv2 * area3 + dense, "bytes": numbers},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "biases counted once",
             "A bias is a connection at every position of its map.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"connections": costs(bias=0)["connections"] + net.k1 + net.k2 + net.classes},
@@ -172,7 +189,7 @@ RARER = [
             "depth of the output",
             "conv1's output has one map for each of its filters.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"bytes": 4 * batch * area1},
@@ -180,43 +197,41 @@ RARER = [
             {"bytes": 12 * numbers},
         ]
     ),
+    Mistake(
+        "depth and biases left out",
+        "A filter has F * F weights for each channel that it reads, and a bias.",
+        costs(bias=0, deep=False),
+        credit=MISUNDERSTANDING,
+    ),
+    Mistake(
+        "one image, and numbers for bytes",
+        "Every image of the batch has its own output, and each number takes four bytes.",
+        {"bytes": numbers // batch},
+        credit=SOME,
+    ),
+    *(
+        Mistake(
+            "another unit",
+            "That is the right amount in a larger unit. Give it in bytes.",
+            {"bytes": amount},
+            credit=DETAIL,
+        )
+        for unit in (1000, 1024, 1000**2, 1024**2)
+        for amount in [4 * numbers / unit, *(round(4 * numbers / unit, n) for n in (1, 2))]
+    ),
 ]
-
-
-def misjudged(n):
-    """Yield the sizes of conv1, conv2 and pool2, for each way to get one layer's size wrong."""
-    windows = (net.f1, 1, 0), (2, 2, 0), (3, net.s2, 1), (2, 2, 0)
-    slips = [
-        lambda n, f, s, p: -((f - n - 2 * p) // s) + 1,  # rounded up
-        lambda n, f, s, p: shared.size(n, f, s, p) - 1,
-        lambda n, f, s, p: shared.size(n, f, s, 0),
-        lambda n, f, s, p: shared.size(n, f, 1, p),
-        lambda n, f, s, p: n // s,
-    ]
-    for slip, wrong_layer in product(slips, range(4)):
-        sizes = [n]
-        for layer, window in enumerate(windows):
-            sizes.append((slip if layer == wrong_layer else shared.size)(sizes[-1], *window))
-        yield sizes[1], sizes[3], sizes[4]
 
 
 def costs_for(heights, widths):
-    first, second, last = map(prod, zip(heights, widths))
-    head = (net.k2 * last + 1) * net.classes
+    areas = [height * width for height, width in zip(heights, widths)]
+    head = (net.k2 * areas[4] + 1) * net.classes
     return {
         "parameters": conv1 + conv2 + head,
-        "connections": conv1 * first + conv2 * second + head,
-        "bytes": 4 * batch * net.k1 * first,
+        "connections": conv1 * areas[1] + conv2 * areas[3] + head,
+        "bytes": 4 * batch * net.k1 * areas[1],
     }
 
 
-named = {part for mistake in MISTAKES + RARER for part in mistake.like.items()}
-RARER += [
-    Mistake(
-        "wrong size carried forward",
-        "The method is right, but it rests on a wrong size for one layer. Trace the shapes again.",
-        dict(like.items() - named),
-        credit=SLIP,
-    )
-    for like in map(costs_for, misjudged(net.height), misjudged(net.width))
-]
+misjudged_costs = map(costs_for, net.misjudged(net.height), net.misjudged(net.width))
+RARER += net.carried_forward(misjudged_costs, MISTAKES + RARER)
+CREDITS = {"bias left out of the count": MOST}

@@ -12,7 +12,7 @@ shape `<<3, height, width>>`. Find
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 POINTS = 3
@@ -54,7 +54,7 @@ MISTAKES = [
         "a stride missed",
         "Convolutions can have strides too.",
         {"jump": 4},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "strides added",
@@ -81,7 +81,7 @@ MISTAKES = [
         "jump multiplied too soon",
         "Each window has been widened by the jump after its own stride. Its cells are spaced by the jump of the layer below, so update R before J.",
         {"field": net.f1 + 2 + 8 * net.s2},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
 unstrided = net.run(height, stride=1)[4], net.run(width, stride=1)[4]
@@ -96,7 +96,7 @@ RARER = [
                 "jump": 4,
                 "field": net.f1 + 7,
             },
-            credit=HALF,
+            credit=SOME,
         )
         for fh, fw in [head, unstrided_head]
     ),
@@ -113,7 +113,7 @@ RARER = [
         "depth kept",
         "The head has one filter for each class.",
         {"shape": (net.k2, down, across)},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "head moved by its own size",
@@ -178,5 +178,29 @@ RARER = [
         {"jump": fields[-1], "field": 4 * net.s2},
         credit=MISUNDERSTANDING,
     ),
+    Mistake(
+        "depth left out of the shape",
+        "The height and the width are right, but a shape begins with the depth.",
+        {"shape": (down, across)},
+        credit=HALF,
+    ),
+    Mistake(
+        "pair for a width",
+        "That is right for both axes. Give it as one number.",
+        {key: (ANSWER[key], ANSWER[key]) for key in ("jump", "field")},
+        credit=DETAIL,
+    ),
 ]
+
+
+def misjudged_shapes():
+    """Yield the answer for each slip in the sizes, made in both photos or only in the smaller."""
+    sizes = height, width, net.height, net.width
+    for traces in zip(*map(net.misjudged, sizes)):
+        high, wide, head_high, head_wide = (trace[-1] for trace in traces)
+        yield {"shape": (net.classes, high - head_high + 1, wide - head_wide + 1)}
+        yield {"shape": (net.classes, rows - head_high + 1, columns - head_wide + 1)}
+
+
+RARER += net.carried_forward(misjudged_shapes(), MISTAKES + RARER)
 CREDITS = {"missing +1": HALF}

@@ -8,7 +8,7 @@ Describe a network as a list of tuples: `("conv", K, F, S, P)`, `("pool", F, S)`
 from math import prod
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, MOST, SLIP
 from cnnlab.checks.form import borrow, vary
 from cnnlab.shapes import output_size
 
@@ -113,14 +113,14 @@ MISTAKES = [
         "It is right until there is a dense layer. That reads every number of its input, "
         "and gives a volume (neurons, 1, 1).",
         only_when=lambda shape, layers: any(row[0] == "dense" for row in layers),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "fails with pooling",
         "It is right until there is a pooling. That follows the size formula, with no "
         "padding, keeps the depth and has no parameters.",
         only_when=lambda shape, layers: any(row[0] == "pool" for row in layers),
-        credit=HALF,
+        credit=MOST,
     ),
     shared.oblong(only_when=lambda shape, layers: shape[1] != shape[2]),
     Mistake(
@@ -136,7 +136,7 @@ MISTAKES = [
             ...,
             ([0] + [out[0] * (n + bias) for out, n in steps(shape, layers) if n])[-1],
         ),
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "filter of the wrong depth",
@@ -149,7 +149,7 @@ MISTAKES = [
                 if n
             ),
         ),
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "pooling only divides",
@@ -157,7 +157,7 @@ MISTAKES = [
         lambda shape, layers: traced(
             shape, [("pool", row[2], row[2]) if row[0] == "pool" else row for row in layers]
         ),
-        credit=MOST,
+        credit=SLIP,
     ),
 ]
 RARER = [
@@ -187,13 +187,13 @@ RARER = [
         "depth not updated",
         "After a convolution, the depth is its number of filters.",
         {"depth = k": "pass"},
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "filter of the wrong depth",
         "Every filter is counted as deep as the network's input. It is as deep as the volume just below it.",
         {"f * f * depth": "f * f * shape[0]"},
-        credit=MOST,
+        credit=SLIP,
     ),
     *(
         Mistake(
@@ -212,7 +212,7 @@ RARER = [
             "dense layer keeps the shape",
             "After a dense layer, the shape is (neurons, 1, 1).",
             like,
-            credit=MOST,
+            credit=SLIP,
         )
         for like in [
             {"height = width = 1": "pass"},
@@ -223,13 +223,13 @@ RARER = [
         "dense layer counted too late",
         "The dense layer's inputs are counted after the shape has become (neurons, 1, 1). Count first, and then update it.",
         {"depth * height * width": "settings[0]"},
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "pooling only divides",
         "The pooling divides each size by its window. That is right only when F equals S: use the size formula.",
         {"(height - f) // s + 1": "height // f", "(width - f) // s + 1": "width // f"},
-        credit=MOST,
+        credit=SLIP,
     ),
     *(
         Mistake("pooling given parameters", "Max pooling has no parameters.", like, credit=MOST)
@@ -244,13 +244,34 @@ RARER = [
         {"(width - f": "(height - f"},
         credit=SLIP,
     ),
+    Mistake(
+        "first layer only",
+        "This is the result after the first layer. Return once the loop has been through them all.",
+        {"in layers:": "in layers[:1]:"},
+        credit=SLIP,
+    ),
+    Mistake(
+        "dense layer's shape left flat",
+        "The count is right, but after a dense layer the shape is (neurons, 1, 1).",
+        {
+            "return (depth, height, width)": 'return ((depth,) if kind == "dense" else (depth, height, width))'
+        },
+        credit=DETAIL,
+    ),
+    Mistake(
+        "result not nested",
+        "The numbers are right. Return two things: the shape, as a tuple of its own, and the count.",
+        {"return (depth, height, width)": "return depth, height, width"},
+        credit=DETAIL,
+    ),
 ]
 CREDITS = {
     "padding ignored": MOST,
     "F for F × F": MOST,
     "stride ignored": MOST,
-    "bias left out of the count": MOST,
-    "padding on one side": MOST,
-    "a bias for every kernel": MOST,
-    "one bias a layer": MOST,
+    "bias left out of the count": SLIP,
+    "padding on one side": SLIP,
+    "a bias for every kernel": SLIP,
+    "one bias a layer": SLIP,
+    "fails when height and width differ": SLIP,
 }

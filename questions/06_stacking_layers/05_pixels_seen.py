@@ -21,7 +21,7 @@ to 3. Mend the two bugs.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 
 POINTS = 2
 DIFFICULTY = 3
@@ -129,5 +129,21 @@ RARER = [
         "The padding is counted in cells of the layer below, so it comes off after the multiplication.",
         {" * s - p": " * s - p * s"},
         credit=HALF,
+    ),
+    *(
+        Mistake(
+            "one bug mended, and another made",
+            "One of the two bugs is still there. The padding was right as it was.",
+            remaining | padding,
+            credit=SOME,
+        )
+        for remaining in [{"reversed(layers)": "layers"}, {"f - 1": "f"}]
+        for padding in [{" - p": " + p"}, {" - p": ""}, {"last * s - p": "last * s + p"}]
+    ),
+    Mistake(
+        "1 taken off only once, and one bug remains",
+        "It is right for one layer. The 1 comes off in every layer, and the other bug needs two layers that differ.",
+        lambda layers, index: np.subtract(seen(layers[::-1], index, extra=1), (0, 1)),
+        credit=MISUNDERSTANDING,
     ),
 ]

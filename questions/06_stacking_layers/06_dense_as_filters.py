@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -86,7 +86,7 @@ RARER = [
             "unflattened in our order",
             "The reshape has to undo their flattening, so it takes the sizes in their order. The transpose comes after.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             lambda weight, shape: weight.reshape(-1, *shape).transpose(ours),
@@ -100,4 +100,11 @@ RARER = [
             lambda weight, shape: folded(weight, (shape[0], shape[2], shape[1])).mT,
         ],
     ),
+    Mistake(
+        "filters' axis left out",
+        "This would do for one row of weight. There are K rows, and each becomes a filter.",
+        lambda weight, shape: folded(weight.reshape(1, prod(shape)), shape)[0],
+        credit=HALF,
+    ),
 ]
+CREDITS = {"height and width swapped": MOST}

@@ -18,7 +18,7 @@ from itertools import pairwise
 from math import prod
 
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.checks.judging import reject_if_any
 from cnnlab.shapes import check_int, receptive_field
@@ -59,7 +59,15 @@ SETTINGS = {"conv": "KFSP", "pool": "FS", "relu": "", "dense": ["neurons"]}
 
 steps = borrow("trace_network").steps
 
-traced = borrow("trace_network").traced
+
+def is_layer(layer):
+    try:
+        kind, *settings = layer
+        for name, value in zip(SETTINGS[kind], settings, strict=True):
+            check_int(value, name, least=0 if name == "P" else 1)
+    except (KeyError, TypeError, ValueError):
+        return False
+    return True
 
 
 def read_layers(answer):
@@ -68,17 +76,15 @@ def read_layers(answer):
     answer = [
         ("relu",) if isinstance(layer, str) and layer == "relu" else layer for layer in answer
     ]
-    for layer in answer:
-        try:
-            kind, *settings = layer
-            for name, value in zip(SETTINGS[kind], settings, strict=True):
-                check_int(value, name, least=0 if name == "P" else 1)
-        except (KeyError, TypeError, ValueError):
-            raise Wrong(
-                "not a layer",
-                f'{layer!r} is not a layer. Write ("conv", K, F, S, P), ("pool", F, S), '
-                '("dense", neurons) or ("relu",), using whole numbers.',
-            ) from None
+    unreadable = [layer for layer in answer if not is_layer(layer)]
+    if unreadable:
+        is_mostly_readable = len(answer) > 2 * len(unreadable) + 2
+        raise Wrong(
+            "not a layer",
+            f'{unreadable[0]!r} is not a layer. Write ("conv", K, F, S, P), ("pool", F, S), '
+            '("dense", neurons) or ("relu",), using whole numbers.',
+            credit=SOME if is_mostly_readable else 0,
+        )
     return [(kind, *map(int, settings)) for kind, *settings in answer]
 
 
@@ -97,6 +103,10 @@ def last_field(layers):
 
 
 def broken_layer_rules(layers):
+    kinds = [layer[0] for layer in layers]
+    if kinds[0] != "conv" or layers[-1] != ("dense", classes) or kinds.count("dense") > 1:
+        message = f'Begin with a convolution, and end in the one ("dense", {classes}).'
+        yield Wrong("wrong ends", message, credit=MOST)
     convolutions = [(layer, after) for layer, after in pairwise(layers) if layer[0] == "conv"]
     if any(after != ("relu",) for _, after in convolutions):
         yield Wrong("ReLU left out", 'Each convolution must be followed by ("relu",).', credit=SLIP)
@@ -108,13 +118,28 @@ def broken_layer_rules(layers):
         yield Wrong("stride too large", "One layer has an S above its F.", credit=MOST)
 
 
-def missed_targets(field, parameters, connections):
-    if field < side:
-        yield Wrong(
-            "sees too little",
-            f"Its last convolution sees {field} pixels across. A stride speeds the growth of every later layer.",
-            credit=MOST if field > side / 2 else MISUNDERSTANDING,  # a tiny network is cheap
-        )
+def credit_for_field(field):
+    """Return less for a smaller field, since a network that sees little meets the budget easily."""
+    for share, credit in (0.9, SLIP), (0.5, MOST), (0.25, HALF):
+        if field > share * side:
+            return credit
+    return MISUNDERSTANDING
+
+
+def count_costs(layers):
+    """Return the parameters and the connections. Raises ValueError if a window does not fit."""
+    rows = [(out, weights + 1) for out, weights in steps((1, side, side), layers) if weights]
+    parameters = sum(out[0] * inputs for out, inputs in rows)
+    connections = sum(prod(out) * inputs for out, inputs in rows)
+    return parameters, connections
+
+
+def missed_budgets(layers):
+    try:
+        parameters, connections = count_costs(layers)
+    except ValueError as error:
+        yield Wrong("does not fit", str(error), credit=HALF)
+        return
     if parameters > most_parameters:
         message = f"It has {parameters:,} parameters. How many of them are in the head?"
         yield Wrong("too many parameters", message, credit=MOST)
@@ -125,19 +150,15 @@ def missed_targets(field, parameters, connections):
 
 def judge(answer, rng):
     layers = read_layers(answer)
-    kinds = [layer[0] for layer in layers]
-    if kinds[0] != "conv" or layers[-1] != ("dense", classes) or kinds.count("dense") > 1:
-        raise Wrong(
-            "wrong ends", f'Begin with a convolution, and end in the one ("dense", {classes}).'
-        )
+    if not any(layer[0] == "conv" for layer in layers):
+        raise Wrong("wrong ends", "Begin with a convolution.")
+    faults = list(broken_layer_rules(layers))
     field = last_field(layers)
-    try:
-        rows = list(steps((1, side, side), layers))
-    except ValueError as error:
-        raise Wrong("does not fit", str(error), credit=MISUNDERSTANDING) from None
-    parameters = traced((1, side, side), layers, biases=1)[1]
-    connections = sum(prod(out) * (weights + 1) for out, weights in rows if weights)
-    reject_if_any([*broken_layer_rules(layers), *missed_targets(field, parameters, connections)])
+    if field < side:
+        message = f"Its last convolution sees {field} pixels across. A stride speeds the growth of every later layer."
+        faults.append(Wrong("sees too little", message, credit=credit_for_field(field)))
+    reject_if_any([*faults, *missed_budgets(layers)])
+    parameters, connections = count_costs(layers)
     return (
         f"It has {parameters:,} parameters and {connections:,} connections, "
         f"and its last convolution sees {field} pixels across."
