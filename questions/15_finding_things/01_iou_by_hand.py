@@ -5,7 +5,7 @@ the area of their `"union"`, and their `"iou"`. Give the last as a fraction, suc
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -52,7 +52,7 @@ MISTAKES = [
         "intersection counted twice",
         "The sum of the two areas includes the shared part twice.",
         {"union": sum(areas), "iou": shared / sum(areas)},
-        credit=HALF,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "enclosing box",
@@ -68,7 +68,7 @@ MISTAKES = [
             "union": union_with_ends,
             "iou": shared_with_ends / union_with_ends,
         },
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "divided by the true box",
@@ -93,7 +93,7 @@ RARER = [
         "end pixel included",
         "As in a slice, the bottom row and the right column are not part of a box.",
         overlap(shared_with_ends),
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "intersection taken off twice",
@@ -130,7 +130,7 @@ RARER = [
             "box read as corner and size",
             "A box is (top, left, bottom, right). Its last two numbers are edges, and not a height and a width.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             {"intersection": (true[2] - down) * (true[3] - across)},
@@ -142,5 +142,14 @@ RARER = [
         "Give a fraction from 0 to 1.",
         {"iou": 100 * shared / union},
         credit=DETAIL,
+    ),
+    *(
+        Mistake(
+            "one edge misplaced",
+            "One side of the intersection is right. It runs from the larger top and left to the smaller bottom and right.",
+            {"intersection": area},
+            credit=SOME,
+        )
+        for area in [tall * width, tall * (wide + 3), height * wide, (tall + 1) * wide]
     ),
 ]

@@ -11,7 +11,7 @@ a last 3×3 convolution with biases gives the scores of <<classes>> classes. Fin
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow, require, vary
 
 shared = borrow("_shared")
@@ -64,10 +64,10 @@ MISTAKES = [
         "cropped, not padded",
         "That width fits the network, but it is narrower than the picture.",
         {"width": size // step * step},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
-        Mistake(name, message, {"width": width}, credit=MISUNDERSTANDING)
+        Mistake(name, message, {"width": width}, credit=SOME)
         for name, message, width in [
             (
                 "one halving short",
@@ -113,13 +113,13 @@ RARER = [
         "convolution taken as 1×1",
         "The last convolution's kernels are 3×3.",
         {"parameters": (depth + 1) * classes},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "one filter only",
         "There is a filter for each class.",
         {"parameters": 9 * depth + 1},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "not padded",
@@ -132,7 +132,7 @@ RARER = [
             "halvings multiplied",
             "Each halving needs another factor of 2, so the factors multiply: it is 2 to the power of their number.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"width": rounded_up(levels)}, {"width": rounded_up(2 * levels)}]
     ),
@@ -140,6 +140,15 @@ RARER = [
         "padding for width",
         "That is the number of columns to add. Give the width with them.",
         {"width": ANSWER["width"] - size},
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
+    ),
+    *(
+        Mistake(
+            "wrong depth, and no biases",
+            "This counts the weights for one of the two volumes, and leaves out the biases.",
+            {"parameters": 9 * one_volume * classes},
+            credit=HALF,
+        )
+        for one_volume in (fine, coarse)
     ),
 ]

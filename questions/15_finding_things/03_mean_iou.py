@@ -8,7 +8,7 @@ them. A class that is in neither `found` nor `true` has no IoU: leave it out of 
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MOST, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 
 POINTS = 2
 DIFFICULTY = 2
@@ -70,6 +70,7 @@ MISTAKES = [
         "pixel accuracy",
         "This is the accuracy, the fraction of pixels that are right, in which the largest class counts most.",
         lambda found, true, classes: np.mean(found == true),
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "absent class scored 0",
@@ -87,13 +88,13 @@ MISTAKES = [
         "invented class ignored",
         "A class that was predicted, but is not in the true masks, must count too.",
         lambda *case: reference(*case, only_true=True),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "averaged over the images",
         "This is the mean of each image's own score. Count over the whole batch, and then divide.",
         lambda found, true, classes: np.mean([reference(*p, classes) for p in zip(found, true)]),
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "background left out",
@@ -108,7 +109,7 @@ RARER = [
         "intersection counted twice",
         "The sum of the two areas includes the shared part twice.",
         {UNION: "np.sum(found == k) + np.sum(true == k)"},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
@@ -123,7 +124,7 @@ RARER = [
         "empty union divided by",
         "A class that is in neither mask gives 0 / 0, and that nan spoils the mean. Leave it out.",
         {"if union:": "if True:"},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "absent class scored 0",
@@ -135,14 +136,14 @@ RARER = [
         "classes pooled",
         "This divides all the intersections by all the unions, so large classes count most. Divide for each class, and then take the mean.",
         lambda *case: counts(*case)[0].sum() / counts(*case)[1].sum(),
-        credit=HALF,
+        credit=SOME,
     ),
     *(
         Mistake(
             "missed class ignored",
             "A class with no overlap has an IoU of 0, and counts. Only an empty union is left out.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"if union:": "if np.any((found == k) & (true == k)):"},

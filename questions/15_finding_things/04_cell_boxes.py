@@ -8,11 +8,13 @@ Turn its output into boxes, measured in pixels. With a stride of 4, the top left
 at (2, 2).<<axes.note>>
 """
 
+from itertools import combinations
+
 import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -78,7 +80,7 @@ MISTAKES = axes.mistakes(
             "exponential left out",
             "h and w are the logarithms of the height and the width.",
             lambda *case: decoded(*case, size=np.positive),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "left in cells",
@@ -90,38 +92,37 @@ MISTAKES = axes.mistakes(
             "cell's position left out",
             "Every box is placed as if it came from the top left cell.",
             lambda *case: decoded(*case, placed=0),
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         ),
         Mistake(
             "rows and columns swapped",
             "A cell's column has been used for its top and bottom, and its row for its sides.",
             lambda *case: decoded(*case, order=-1),
-            credit=MOST,
+            credit=SLIP,
         ),
     ]
 )
+# Slips that are often made two at a time: what to check, and the edit that makes each.
+COMMON_SLIPS = {
+    "where a cell's centre is": {" + 0.5": ""},
+    "the unit of dy and dx": {"output[:2]": "output[:2] / stride"},
+    "the unit of the sizes": {"half = ": "half = 1 / stride * "},
+    "how far each edge is from the centre": {"]) / 2": "])"},
+    "that h and w are logarithms": {"np.exp(": "("},
+}
 RARER = axes.mistakes(
     [
         Mistake(
             "offsets not in cells",
             "dy and dx are measured in cells, so they are multiplied by the stride too.",
             {"+ output[:2]": "+ output[:2] / stride"},
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "sizes not in cells",
             "The height and the width are measured in cells, so they are multiplied by the stride too.",
             {"output[2:]) / 2": "output[2:]) / 2 / stride"},
-            credit=HALF,
-        ),
-        Mistake(
-            "offsets and sizes not in cells",
-            "The offsets and the sizes are all measured in cells, so they are multiplied by the stride too.",
-            {
-                "+ output[:2]": "+ output[:2] / stride",
-                "output[2:]) / 2": "output[2:]) / 2 / stride",
-            },
-            credit=HALF,
+            credit=SLIP,
         ),
         *(
             Mistake(
@@ -132,7 +133,6 @@ RARER = axes.mistakes(
             )
             for like in [
                 {"+ 0.5": "+ 0.5 / stride"},
-                {"+ 0.5": "+ stride // 2 / stride"},
                 {"+ 0.5": "+ 2 / stride"},
             ]
         ),
@@ -153,7 +153,7 @@ RARER = axes.mistakes(
                 "rows and columns swapped",
                 "The order is dy before dx, and the height before the width.",
                 like,
-                credit=MOST,
+                credit=SLIP,
             )
             for like in [{"output[:2]": "output[1::-1]"}, {"output[2:]": "output[:1:-1]"}]
         ),
@@ -176,13 +176,46 @@ RARER = axes.mistakes(
             "centre taken as the corner",
             "The box lies half its size to each side of its centre.",
             {"centre - half, centre + half": "centre, centre + 2 * half"},
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "halved inside the exponential",
             "The height is e to the power h. It is that which is halved, and not h.",
             {"np.exp(output[2:]) / 2": "np.exp(output[2:] / 2)"},
             credit=SLIP,
+        ),
+        Mistake(
+            "half a stride rounded down",
+            "With an odd stride, a cell's centre is not at a whole number of pixels.",
+            {"+ 0.5": "+ stride // 2 / stride"},
+            credit=DETAIL,
+        ),
+        Mistake(
+            "cell's position left out",
+            "Every box is placed round the picture's corner. Add the centre of its own cell.",
+            lambda *case: decoded(*case, placed=0, middle=0),
+            credit=SOME,
+        ),
+        Mistake(
+            "edges on another axis",
+            "The boxes are right, but their four edges lie along the wrong axis.",
+            lambda *case: np.moveaxis(decoded(*case), 0, -1),
+            credit=DETAIL,
+        ),
+        Mistake(
+            "grid transposed",
+            "The grid of cells has its rows and columns swapped, as np.meshgrid gives them unless it has indexing='ij'.",
+            {"np.indices(output.shape[1:])": "np.indices(output.shape[1:]).mT"},
+            credit=SLIP,
+        ),
+        *(
+            Mistake(
+                "two slips",
+                f"Two things are wrong. Check {first}, and {second}.",
+                COMMON_SLIPS[first] | COMMON_SLIPS[second],
+                credit=HALF,
+            )
+            for first, second in combinations(COMMON_SLIPS, 2)
         ),
     ]
 )

@@ -120,7 +120,7 @@ MISTAKES = shared.translated(
             "removed boxes still suppress",
             "A box has been removed by one that was itself removed. Compare only with kept boxes.",
             lambda *case: suppressed(*case, removed_too=True),
-            credit=HALF,
+            credit=MOST,
         ),
         Mistake(
             "least confident first",
@@ -133,13 +133,13 @@ MISTAKES = shared.translated(
             "Two boxes that do not touch have been given an overlap. Their intersection's height and "
             "width are both negative, and so their product is positive.",
             lambda *case: suppressed(*case, floor=-np.inf),
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "not in order of confidence",
             "The right boxes are kept, but they are listed by index.",
             lambda *case: sorted(suppressed(*case)),
-            credit=SLIP,
+            credit=DETAIL,
         ),
     ],
     from_edges,
@@ -164,7 +164,7 @@ RARER = shared.translated(
             lambda b, c, classes, limit: sorted(
                 suppressed(b, c, classes, limit), key=classes.__getitem__
             ),
-            credit=SLIP,
+            credit=DETAIL,
         ),
         Mistake(
             "only other classes suppress",
@@ -188,13 +188,13 @@ RARER = shared.translated(
             "intersection counted twice",
             "The union is the sum of the two areas, less the part that they share.",
             {" - shared)": ")"},
-            credit=HALF,
+            credit=SLIP,
         ),
         Mistake(
             "end pixel included",
             "As in a slice, a box's height is bottom - top, with no 1 added.",
             lambda boxes, *rest: suppressed(boxes + [0, 0, 1, 1], *rest),
-            credit=SLIP,
+            credit=DETAIL,
         ),
         *(
             Mistake(
@@ -218,14 +218,14 @@ RARER = shared.translated(
             "boxes for indices",
             "These are the kept boxes themselves. Return their indices.",
             lambda boxes, *rest: boxes[suppressed(boxes, *rest)],
-            credit=SLIP,
+            credit=DETAIL,
         ),
         *(
             Mistake(
                 "negative sides multiplied",
                 "Two boxes that do not touch have been given an overlap. Clip the intersection's height and width at 0, each before they are multiplied.",
                 like,
-                credit=HALF,
+                credit=SLIP,
             )
             for like in [
                 {"np.prod(np.maximum(sides, 0))": "max(np.prod(sides), 0)"},

@@ -14,7 +14,7 @@ times the rise in recall. Give fractions, such as `3 / 7`.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MOST, SOME
 from cnnlab.checks.form import borrow, require, vary
 
 shared = borrow("_shared")
@@ -80,19 +80,19 @@ MISTAKES = [
         "This counts one true positive too many. A true positive needs the right class, and a "
         "digit that no more confident detection has taken.",
         {"precision": (right + 1) / passed},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "one true positive too many",
         "This counts one digit too many. Check the threshold, the classes and the repeats.",
         {"recall": (right + 1) / objects},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "threshold ignored",
         "This counts all six detections, but not all of them are confident enough.",
         {"precision": 4 / 6},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "divided by the wrong total",
@@ -106,13 +106,13 @@ MISTAKES = [
         "This is the mean precision at the true positives. Digits that are never found must "
         "lower the AP too: by how much does recall rise each time?",
         {"ap": total / 4},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "repeat counted in the AP",
         "This counts digit A twice. Once a digit is taken, another detection of it is a false positive.",
         {"ap": ap(with_hit(repeat))},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -120,41 +120,45 @@ RARER = [
         "both false positives counted as right",
         "A true positive needs the right class, and a digit that no more confident detection has taken.",
         {"precision": 1, "recall": passed / objects, "ap": 6 / objects},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "wrong class counted in the AP",
         "A detection of the wrong class is a false positive, however well its box fits.",
         {"ap": ap(with_hit(mislabelled))},
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "threshold applied to the AP",
         "The AP uses all six detections, whatever their confidence.",
         {"ap": ap(hits[:passed])},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "missed digits ignored",
             "Recall is a fraction of all the true digits, including those that the table never mentions.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
-        for like in [{"recall": right / 4, "ap": total / 5}, {"recall": 4 / 5}]
+        for like in [
+            {"recall": right / 4, "ap": total / 5},
+            {"recall": 4 / 5},
+            {"recall": right / 5},
+        ]
     ),
     Mistake(
         "divided by the detections",
         "Recall rises by one over the number of true digits, at each true positive.",
         {"ap": total / 6, "precision": right / 6},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "every precision counted",
             "A false positive does not raise the recall, so its precision adds nothing.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [{"ap": precisions.sum() / 6}, {"ap": precisions.sum() / objects}]
     ),
@@ -162,18 +166,18 @@ RARER = [
         "rise in recall left out",
         "Each precision is multiplied by the rise in recall.",
         {"ap": total},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "recall for its rise",
         "Each precision is multiplied by the rise in recall at that point, and not by the recall so far.",
         {"ap": (precisions * so_far)[hits].sum() / objects},
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "repeat not counted at all",
         "A second detection of a digit is a false positive, so it lowers the precision.",
         {"precision": right / (passed - (repeat < passed)), "ap": ap(np.delete(hits, repeat))},
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]

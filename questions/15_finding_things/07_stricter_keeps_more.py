@@ -5,10 +5,12 @@ this is not always so. Give a list of at most six boxes of one class, the most c
 which it keeps *more* with a limit of <<low>> than with a limit of <<high>>.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -44,6 +46,11 @@ def kept(boxes, limit):
     return chosen
 
 
+def works_for_other_limits(boxes):
+    counts = [len(kept(boxes, limit)) for limit in np.linspace(0.05, 0.95, 91)]
+    return any(stricter > looser for stricter, looser in pairwise(counts))
+
+
 def judge(answer, rng):
     boxes = as_array(answer, (None, 4))
     if len(boxes) > 6:
@@ -56,15 +63,33 @@ def judge(answer, rng):
     strict = kept(boxes, low)
     loose = kept(boxes, high)
     report = f"Counting from 0, a limit of {low} keeps boxes {strict}, and {high} keeps {loose}."
-    if len(strict) <= len(loose) and len(kept(boxes[::-1], low)) > len(kept(boxes[::-1], high)):
+    if len(strict) > len(loose):
+        return report
+    if len(kept(boxes[::-1], low)) > len(kept(boxes[::-1], high)):
         raise Wrong(
             "least confident first", f"{report} In the opposite order they would do.", credit=SLIP
         )
+    if works_for_other_limits(boxes):
+        raise Wrong(
+            "right for other limits",
+            f"{report} They would do for another pair of limits, so work out each IoU again.",
+            credit=MOST,
+        )
+    is_an_attempt = len(boxes) > 2 and len(strict) < len(boxes)
     if strict == loose:
         raise Wrong(
             "the limit changes nothing",
             f"{report} They differ only where a box's IoU with a kept one lies between the limits, and nothing else removes it.",
+            credit=MISUNDERSTANDING if is_an_attempt else 0,
         )
-    if len(strict) <= len(loose):
-        raise Wrong("no more are kept", f"{report} Removing one box must save two others.")
-    return report
+    if len(strict) == len(loose):
+        raise Wrong(
+            "too few are saved",
+            f"{report} Removing one box does save another, but it must save two.",
+            credit=HALF if len(boxes) > 3 else SOME,
+        )
+    raise Wrong(
+        "no more are kept",
+        f"{report} Removing one box must save two others.",
+        credit=MISUNDERSTANDING if is_an_attempt else 0,
+    )

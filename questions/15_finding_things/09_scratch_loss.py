@@ -15,7 +15,7 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.data.collages import backgrounds
 
@@ -85,21 +85,68 @@ HINTS = [
 ]
 
 
+TWO_THINGS = "Return two things: the loss, and its gradient at the scores."
+
+
 def checked(loss):
     """Return the learner's loss, made to raise `Wrong` for a result of the wrong form."""
 
     def checked_loss(scores, masks):
         result = loss(np.ascontiguousarray(scores), masks)
         if not isinstance(result, tuple) or len(result) != 2:
-            raise Wrong(None, "Return two things: the loss, and its gradient at the scores.")
+            raise Wrong(None, TWO_THINGS)
         return as_array(result[0], ()), as_array(result[1], scores.shape)
 
     return checked_loss
 
 
+def probe():
+    """Return scores that are all 0, and masks with a few scratched pixels."""
+    masks = np.zeros((8, 28, 28), int)
+    masks[:, 14, 10:19] = 1
+    return np.zeros((8, 2, 28, 28)), masks
+
+
+def reject_bare_loss(loss):
+    """Raise `Wrong` if the answer returns one number. That earns credit if it is a new loss."""
+    scores, masks = probe()
+    leanings = [scores + np.reshape([0, lean], (2, 1, 1)) for lean in (-1, 1)]
+    values = [loss(leaning, masks) for leaning in leanings]
+    if not all(isinstance(value, float | np.floating) for value in values):
+        return
+    usual = [nn.pixel_cross_entropy(leaning, masks)[0] for leaning in leanings]
+    is_new = np.ptp(values) > 0 and not np.allclose(values, usual)
+    raise Wrong("no gradient", TWO_THINGS, credit=MOST if is_new else 0)
+
+
+def reject_unhelpful_balance(loss, report, pictures):
+    """Raise `Wrong` unless a scratched pixel has a larger gradient than a background pixel."""
+    scores, masks = probe()
+    value, grad = loss(scores, masks)
+    sizes = abs(grad).sum(axis=1)
+    scratch = sizes[masks == 1].mean()
+    background = sizes[masks == 0].mean()
+    if np.isclose(scratch, background, rtol=1e-3, atol=0):
+        is_new = grad.any() and not np.isclose(value, nn.pixel_cross_entropy(scores, masks)[0])
+        raise Wrong(
+            "scratches missed",
+            f"{report} In the gradient, a scratched pixel still counts no more than any other.",
+            pictures,
+            credit=MISUNDERSTANDING if is_new else 0,
+        )
+    if scratch < background:
+        raise Wrong(
+            "background favoured",
+            f"{report} A scratched pixel counts less than a background pixel. Which class is 0?",
+            pictures,
+            credit=SOME,
+        )
+
+
 def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of scores and masks.")
+    reject_bare_loss(answer)
     try:
         found, true = find_scratches(checked(answer))
     except FloatingPointError:
@@ -112,21 +159,25 @@ def judge(answer, rng):
     pictures = {"six true masks": np.hstack(1 * true[:6]), "found": np.hstack(1 * found[:6])}
     if iou >= TARGET:
         return f"{report} The same network now finds the scratches.", pictures
+    reject_unhelpful_balance(checked(answer), report, pictures)
     if found.mean() > 0.5:
         raise Wrong(
             "marks everything",
             f"{report} It calls most of the photo a scratch. Does the background still count? "
             "Does your gradient point uphill, as a gradient should?",
+            credit=SOME,
         )
+    credit = MOST if iou > 0.8 * TARGET else HALF
     if recall < precision or hits == 0:
         raise Wrong(
             "scratches missed",
             f"{report} Missing a scratch still costs the network too little.",
             pictures,
+            credit=credit,
         )
     raise Wrong(
         "too many false alarms",
         f"{report} It finds the scratches now, but a false alarm costs it too little.",
         pictures,
-        credit=HALF if recall > 0.5 else 0,
+        credit=credit if recall > 0.5 else SOME,
     )

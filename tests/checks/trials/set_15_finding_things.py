@@ -78,6 +78,11 @@ def try_stricter_keeps_more(script):
     wrong = [
         ([[0, 0, 4, 4], [9, 9, 12, 12]], "the limit changes nothing"),
         ([[0, 0, 10, 10], [0, 5, 10, 15]], "no more are kept"),
+        ([[0, 0, 10, 10], [0, 5, 10, 15], [0, 8, 10, 18]], "too few are saved"),
+        (
+            [[0, 8.5, 9, 11.5], [0, 0, 9, 20], [0, 0, 9, 10], [0, 10, 9, 20]],
+            "right for other limits",
+        ),
         ([[4, 4, 0, 0]], "box inside out"),
         ([[0, 0, 1, 1]] * 7, None),
         (ANSWER[::-1], "least confident first"),
@@ -100,6 +105,7 @@ def try_scratch_loss(script):
         (pixel_cross_entropy, "scratches missed"),
         (weighted(1, 90), "too many false alarms"),
         (weighted(0, 1), "marks everything"),
-        (lambda scores, masks: dice(scores, masks)[0], None),
+        (lambda scores, masks: dice(scores, masks)[0], "no gradient"),
+        (weighted(10, 1), "background favoured"),
     ]
     return [dice, weighted(0.1, 0.5)], wrong
