@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -51,13 +51,13 @@ MISTAKES = [
         "weights not transposed",
         "Each neuron has been given a column of weight. Its weights are a row.",
         lambda x, w, b: x @ w + b,
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "ReLU included",
         "The negative outputs have become 0. The last layer must be able to give negative scores.",
         lambda x, w, b: np.maximum(x @ w.T + b, 0),
-        credit=SLIP,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -74,13 +74,14 @@ RARER = [
         "product in the wrong order",
         "x has a row for each image, so it comes first, and meets the transpose of weight.",
         lambda x, w, b: w @ x + b,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     *(
         Mistake(
             "multiplied entry by entry",
             "* multiplies entry by entry. A layer needs the matrix product, @.",
             like,
+            credit=MISUNDERSTANDING,
         )
         for like in [lambda x, w, b: x * w.T + b, lambda x, w, b: x * w + b]
     ),
@@ -101,6 +102,7 @@ RARER = [
         "bias added to the input",
         "The bias is added to the weighted sum, after the product.",
         lambda x, w, b: (x + b) @ w.T,
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
 ]
+CREDITS = {"bias left out": HALF}

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import MOST, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 2
@@ -54,25 +54,25 @@ MISTAKES = [
         "averaged over the batch",
         "dweight has been divided by N. The loss does that once, so a layer only adds up.",
         lambda g, x, w: (..., g.T @ x / len(x), ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "averaged over the batch",
         "dbias has been divided by N. The loss does that once, so a layer only adds up.",
         lambda g, x, w: (..., ..., g.mean(axis=0)),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "dbias not added over the images",
         "All the images share one bias for each neuron, so their gradients add.",
         lambda g, x, w: (..., ..., g),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "dbias added over the neurons",
         "This has one number for each image. There is one bias for each neuron.",
         lambda g, x, w: (..., ..., g.sum(axis=1)),
-        credit=MOST,
+        credit=SLIP,
     ),
 ]
 RARER = [
@@ -80,20 +80,20 @@ RARER = [
         "weights transposed in dx",
         "The forward pass multiplies by weight.T, so the backward pass multiplies by weight itself.",
         {"grad @ weight": "grad @ weight.T"},
-        credit=MOST,
+        credit=SLIP,
     ),
     Mistake(
         "dbias added over everything",
         "This is one number. There is one bias for each neuron, so sum over the images only.",
         {"axis=0": ""},
-        credit=HALF,
+        credit=SLIP,
     ),
     *(
         Mistake(
             "one image only",
             "Every image uses each parameter, so their gradients add.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=MOST,
         )
         for like in [
             lambda g, x, w: (..., np.outer(g[-1], x[-1]), ...),
@@ -105,12 +105,18 @@ RARER = [
         "averaged over the batch",
         "dx has been divided by N. The loss does that once, so a layer only adds up.",
         lambda g, x, w: (g @ w / len(g), ..., ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "ReLU included",
         "This layer has no ReLU, so nothing masks its gradient.",
         lambda g, x, w: (g @ w * (x > 0), ..., ...),
         credit=SLIP,
+    ),
+    Mistake(
+        "averaged over the batch",
+        "dweight and dbias have been divided by N. The loss does that once, so a layer only adds up.",
+        lambda g, x, w: (..., g.T @ x / len(x), g.mean(axis=0)),
+        credit=MOST,
     ),
 ]

@@ -12,7 +12,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -70,10 +70,20 @@ MISTAKES = [
         "reshaped, not reordered",
         "The numbers are right, but in the wrong places. To move the filters' axis from last to second, use transpose and not reshape.",
         lambda x, w, b: np.moveaxis(z := ops.conv2d(x, w, b), 1, 3).reshape(z.shape),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
 ]
+
+
+def stopped_early(x, weight, bias):
+    z = ops.conv2d(x, weight, bias)
+    z[:, :, -1] = 0
+    z[..., -1] = 0
+    return z
+
+
 RARER = [
+    common.missing_one(stopped_early),
     *shared.window_slips(shared.conv_by_loops),
     *shared.conv_slips(),
 ]
@@ -81,4 +91,11 @@ CREDITS = {
     "first channel only": HALF,
     "one filter for all the maps": HALF,
     "first image only": HALF,
+    "fails when height and width differ": SLIP,
+    "flipped kernel": MOST,
+    "last channel only": MOST,
+    "one bias for all the maps": MOST,
+    "bias added to the kernel": MOST,
+    "summed over the filters": SOME,
+    "images mixed": SOME,
 }

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab import ops
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -73,26 +73,26 @@ MISTAKES = [
         "= for +=",
         "dweight holds only the last position's share. A weight collects one from every position.",
         lambda *case: (..., last_window(*case), ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "flipped kernel",
         "dx is that of the kernels reversed. Flip them if you slide them over grad. Do not flip "
         "them if each output adds them to its own window.",
         lambda g, x, w: (ops.conv2d_backward(g, x, np.flip(w, (2, 3)))[0], ..., ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "averaged over the batch",
         "dweight has been divided by N. The loss does that once, so a layer only adds up.",
         lambda g, x, w: (..., ops.conv2d_backward(g / len(g), x, w)[1], ...),
-        credit=HALF,
+        credit=SLIP,
     ),
     Mistake(
         "bias gradient averaged",
         "dbias is a mean. The bias is added to every output of its map, so it is a sum.",
         lambda g, x, w: (..., ..., g.mean(axis=(0, 2, 3))),
-        credit=SLIP,
+        credit=DETAIL,
     ),
     *shared.bias_gradient_slips(),
     shared.overwritten(lambda *case: (shared.last_tap_only(*case), ..., ...)),
@@ -104,7 +104,7 @@ RARER = [
             "gradient not started at zero",
             "The sums are added to a copy of x or of weight. Start each gradient from zeros.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [
             lambda g, x, w: (ops.conv2d_backward(g, x, w)[0] + x, ..., ...),
@@ -121,7 +121,19 @@ RARER = [
         "filters and channels exchanged",
         "dx adds up over the filters, and keeps the channels. Check the letters, or the transpose.",
         lambda g, x, w: (ops.conv2d_backward(g, x, w.swapaxes(0, 1))[0], ..., ...),
-        credit=HALF,
+        credit=MOST,
+    ),
+    Mistake(
+        "averaged over the batch",
+        "dweight and dbias have been divided by N. The loss does that once, so a layer only adds up.",
+        lambda g, x, w: (..., *ops.conv2d_backward(g / len(g), x, w)[1:]),
+        credit=SLIP,
     ),
 ]
-CREDITS = {"averaged over the positions": MOST}
+CREDITS = {
+    "averaged over the positions": SLIP,
+    "= for +=": SLIP,
+    "averaged over the batch": SLIP,
+    "gradient left out": MOST,
+    "bias gradient summed over the wrong axes": DETAIL,
+}

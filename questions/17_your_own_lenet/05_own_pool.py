@@ -8,7 +8,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -49,26 +49,26 @@ MISTAKES = [
         "average for maximum",
         "This is the mean of each window, and not its largest value.",
         lambda x: ops.avg_pool2d(x, 2),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "wrong values grouped",
         "Each maximum is taken over values from the four quarters of the map. In a reshape, the "
         "two rows of a window must be the inner axis: (H // 2, 2), and not (2, H // 2).",
         lambda x: x.reshape(*x.shape[:2], 2, x.shape[2] // 2, 2, -1).max(axis=(2, 4)),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "wrong values grouped",
         "Each maximum is taken over four values that follow each other in memory, and not over a 2×2 window. Reshape to (N, C, H // 2, 2, W // 2, 2).",
         lambda x: x.reshape(*x.shape[:2], x.shape[2] // 2, -1, 4).max(axis=4),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "maximum over the wrong axes",
         "After the reshape, the maximum runs over the axes that count the windows. It should run over the two axes of length 2.",
         lambda x: x.reshape(*x.shape[:2], x.shape[2] // 2, 2, -1, 2).max(axis=(2, 4)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -84,26 +84,26 @@ RARER = [
         "smallest for largest",
         "This is the smallest value of each window.",
         lambda x: -ops.max_pool2d(-x, 2),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     Mistake(
         "sum for maximum",
         "This is the sum of each window, and not its largest value.",
         lambda x: 4 * ops.avg_pool2d(x, 2),
-        credit=MISUNDERSTANDING,
+        credit=SOME,
     ),
     Mistake(
         "largest magnitude",
         "The maximum is the largest value, not the one that is furthest from zero.",
         lambda x: ops.max_pool2d(abs(x), 2),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     *(
         Mistake(
             "pooled along one axis only",
             "A window is 2×2, so the maximum runs both down and across.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [lambda x: ops.max_pool2d(x, (2, 1)), lambda x: ops.max_pool2d(x, (1, 2))]
     ),
@@ -117,7 +117,7 @@ RARER = [
             "part of the window left out",
             "Some of a window's four values are never compared. np.maximum takes only two arrays: a third is where it writes its result.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=HALF,
         )
         for like in [
             lambda x: ops.max_pool2d(x, (1, 2), 2),
@@ -130,7 +130,7 @@ RARER = [
             "one maximum for all",
             "Different slices share one maximum. Take it over the window's rows and columns only, with axis=.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             lambda x: 0 * own_pool(x) + own_pool(x).max((0, 1)),
@@ -141,7 +141,8 @@ RARER = [
         "maximum over the wrong axes",
         "After the reshape, the maximum should run over the two axes of length 2, which are not next to each other.",
         lambda x: x.reshape(*x.shape[:2], x.shape[2] // 2, 2, -1, 2).max(axis=(4, 5)),
-        credit=MISUNDERSTANDING,
+        credit=HALF,
     ),
     common.axes_swapped(lambda x: own_pool(x.reshape(x.mT.shape))),
 ]
+CREDITS = {"maximum started at zero": SLIP, "stride ignored": SOME}

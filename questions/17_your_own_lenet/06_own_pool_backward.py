@@ -9,7 +9,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -68,7 +68,7 @@ MISTAKES = [
         "The gradient has been shared among tied values. That would train too, but this question "
         "asks for all of it to go to the first.",
         lambda g, x: enlarged(g / (4 * ops.avg_pool2d(1.0 * winners(x), 2))) * winners(x),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "gradient given to all four",
@@ -107,12 +107,13 @@ RARER = [
         "gradient multiplied by the maximum",
         "The derivative of a maximum is 1, so the winner gets the gradient as it is.",
         lambda g, x: x * own_pool_backward(g, x),
+        credit=SOME,
     ),
     Mistake(
         "row and column exchanged",
         "Inside each window, the winner's row and column have changed places.",
         {"dx[corner] =": "dx[corner[:2] + corner[:1:-1]] ="},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "gradient given to one corner",
@@ -142,5 +143,7 @@ RARER = [
         "maximum for gradient",
         "Each winner gets its own value back. It should get the gradient at its output.",
         lambda g, x: own_pool_backward(own_pool(x), x),
+        credit=SOME,
     ),
 ]
+CREDITS = {"gradient given to every tie": MOST}

@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 2
@@ -87,14 +87,15 @@ MISTAKES = [
 LOSS = "-(log_p * target).sum() / len(labels)"
 
 
-def from_p(floor=0, extra=0, shift=lambda s: s.max(1, keepdims=True), axis=1):
+def from_p(floor=0, shift=lambda s: s.max(1, keepdims=True)):
     """As a learner first writes it: the probabilities, and then their logarithms."""
 
     def like(s, y):
         p = np.exp(s - shift(s))
-        p = p / p.sum(axis, keepdims=True)
-        loss = -np.log(np.maximum(p[np.arange(len(y)), y], floor) + extra).mean()
-        return loss, (p - np.eye(s.shape[1])[y]) / len(y)
+        p = p / p.sum(1, keepdims=True)
+        loss = -np.log(np.maximum(p[np.arange(len(y)), y], floor)).mean()
+        grad = p - np.eye(s.shape[1])[y]
+        return loss, grad / len(y)
 
     return like
 
@@ -105,7 +106,7 @@ RARER = [
             "log of a probability that is 0",
             "When the true class is far behind, its probability rounds to 0, which has no log. Work out log p directly: the shifted score, minus the log of the sum of the exponentials.",
             like,
-            credit=HALF,
+            credit=SLIP,
         )
         for like in [from_p(), {LOSS: "-(np.log(np.exp(log_p)) * target).sum() / len(labels)"}]
     ),
@@ -114,7 +115,7 @@ RARER = [
             "probability clipped",
             "A small constant keeps the log finite, but it caps the loss, which is then wrong when the true class is far behind. Work out log p directly.",
             like,
-            credit=DETAIL,
+            credit=SLIP,
         )
         for like in [
             from_p(1e-7),
@@ -148,7 +149,7 @@ RARER = [
             "one maximum for the batch",
             "The batch's largest score is subtracted from every image, so a row far below it becomes 0 / 0. Subtract each image's own.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             from_p(shift=np.max),
@@ -177,7 +178,7 @@ RARER = [
             "keepdims left out",
             "A result of shape (N,) is lined up with the classes. Keep the axis, so that it lines up with the images.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [{", keepdims=True": ""}, {"sum(axis=1, keepdims=True)": "sum(axis=1)"}]
     ),

@@ -11,7 +11,7 @@ $$
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 POINTS = 2
@@ -58,13 +58,13 @@ MISTAKES = [
         "steps uphill",
         "The gradient points uphill, so the step must go against it.",
         each(lambda w, v, g, eta, beta: (w + eta * (beta * v + g), beta * v + g)),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "old velocity used",
         "The parameters moved by the velocity from before this step's gradient was added.",
         each(lambda w, v, g, eta, beta: (w - eta * v, beta * v + g)),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "old velocity returned",
@@ -76,13 +76,13 @@ MISTAKES = [
         "another form of momentum",
         "Some books keep the learning rate inside the velocity. Use the rule in the question.",
         each(lambda w, v, g, eta, beta: (w + beta * v - eta * g, beta * v - eta * g)),
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "another form of momentum",
         "Some books multiply the gradient by 1 - beta. The rule in the question adds all of it.",
         each(lambda w, v, g, eta, beta: (w - eta * (u := beta * v + (1 - beta) * g), u)),
-        credit=HALF,
+        credit=MOST,
     ),
 ]
 RARER = [
@@ -91,7 +91,7 @@ RARER = [
             "momentum left out",
             "The step uses the gradient alone. It should use the new velocity.",
             like,
-            credit=MISUNDERSTANDING,
+            credit=SOME,
         )
         for like in [
             each(lambda w, v, g, eta, beta: (w - eta * g, beta * v + g)),
@@ -103,7 +103,7 @@ RARER = [
             "another form of momentum",
             "Some books keep the learning rate inside the velocity, or look one step ahead. Use the rule in the question.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             each(lambda w, v, g, eta, beta: (w - beta * v - eta * g, beta * v + eta * g)),
@@ -115,14 +115,14 @@ RARER = [
         "velocity never decays",
         "The old velocity is multiplied by beta before the gradient is added.",
         {"beta * velocity": "velocity"},
-        credit=HALF,
+        credit=MOST,
     ),
     *(
         Mistake(
             "momentum on the gradient",
             "beta multiplies the old velocity alone.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [
             {"beta * velocity[name] + grads[name]": "velocity[name] + beta * grads[name]"},
@@ -142,12 +142,12 @@ RARER = [
         "learning rate left out",
         "The step is the velocity times eta.",
         {"eta * velocity[name] for": "velocity[name] for"},
-        credit=HALF,
+        credit=MOST,
     ),
     Mistake(
         "rate and momentum exchanged",
         "beta multiplies the old velocity, and eta the step.",
         lambda w, v, g, eta, beta: own_step(w, v, g, beta, eta),
-        credit=HALF,
+        credit=MOST,
     ),
 ]

@@ -9,8 +9,9 @@ Arrays of type `np.float32` will train faster than NumPy's usual `float64`, but 
 import numpy as np
 
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
+from cnnlab.checks.judging import reject_if_any
 
 POINTS = 2
 DIFFICULTY = 1
@@ -92,19 +93,62 @@ RULES = [  # wrong rules for a layer's standard deviation
         for size in (1, 0.1, 0.01)
     ),
 ]
+# Any other wrong rule keeps MOST.
+RULE_CREDITS = {"one size for every layer": HALF, "Glorot's rule": HALF, "the 2 left out": SLIP}
 
 
 def spread(starts, name):
     return np.std([start[f"{name}.weight"] for start in starts])
 
 
-def reject_known_rules(starts):
-    """Raise Wrong if all the layers follow one of the wrong RULES."""
-    for slip, message, rule in RULES:
-        if all(
-            0.88 < spread(starts, key) / rule(size) < 1.12 for key, size in shared.WEIGHTS.items()
-        ):
-            raise Wrong(slip, message, credit=HALF)
+def follows(starts, rule):
+    """Return whether every layer's weights have the standard deviation that a rule gives."""
+    ratios = [spread(starts, name) / rule(shape) for name, shape in shared.WEIGHTS.items()]
+    return all(0.88 < ratio < 1.12 for ratio in ratios)
+
+
+def size_fault(starts):
+    """Return what is wrong with the weights' mean or standard deviation, if anything is."""
+    for name, shape in shared.WEIGHTS.items():
+        drawn = np.array([start[f"{name}.weight"] for start in starts])
+        if not np.ptp(drawn):
+            return Wrong("equal weights", f"{name}'s neurons start alike, so they will stay alike.")
+        if abs(drawn.mean()) > 0.2 * drawn.std():
+            message = f"{name}'s weights should have a mean of 0."
+            return Wrong("weights not centred", message, credit=HALF)
+        ratio = drawn.std() / np.sqrt(2 / fan_in(shape))
+        if 0.88 < ratio < 1.12:
+            continue
+        for slip, message, rule in RULES:
+            if follows(starts, rule):
+                return Wrong(slip, message, credit=RULE_CREDITS.get(slip, MOST))
+        return Wrong(
+            "weights of the wrong size",
+            f"The standard deviation of {name}'s weights is {ratio:.2g} times what He's rule "
+            "gives. Check the fan-in, the 2 and the square root.",
+            credit=MOST,
+        )
+    return None
+
+
+def seed_fault(answer, starts):
+    """Return what is wrong with the use of the seed, if anything is."""
+    again = [shared.as_parameters(answer(7))["conv1.weight"] for _ in range(2)]
+    if not np.array_equal(*again):
+        message = "The same seed gives different weights. Pass it to default_rng."
+        return Wrong("seed not used", message, credit=SLIP)
+    for name in shared.WEIGHTS:
+        drawn = np.array([start[f"{name}.weight"] for start in starts])
+        if np.ptp(drawn) and not np.ptp(drawn, axis=0).any():
+            message = f"{name} gets the same weights from every seed."
+            return Wrong("seed ignored", message, credit=SLIP)
+    return None
+
+
+def bias_fault(starts):
+    if any(start[f"{name}.bias"].any() for start in starts for name in shared.WEIGHTS):
+        return Wrong("biases not zero", "The biases should start at zero.", credit=SLIP)
+    return None
 
 
 def judge(answer, rng):
@@ -112,36 +156,6 @@ def judge(answer, rng):
         raise Wrong(None, "The answer should be a function of a seed.")
     # Ten networks, so that even conv1 has enough weights to show their size.
     starts = [shared.as_parameters(answer(int(seed))) for seed in rng.choice(1000, 10, False)]
-    if any(start[f"{name}.bias"].any() for start in starts for name in shared.WEIGHTS):
-        raise Wrong("biases not zero", "The biases should start at zero.", credit=HALF)
-    again = [shared.as_parameters(answer(7))["conv1.weight"] for _ in range(2)]
-    if not np.array_equal(*again):
-        raise Wrong(
-            "seed not used",
-            "The same seed gives different weights. Pass it to default_rng.",
-            credit=HALF,
-        )
-    for name, shape in shared.WEIGHTS.items():
-        drawn = np.array([start[f"{name}.weight"] for start in starts])
-        if not np.ptp(drawn):
-            raise Wrong("equal weights", f"{name}'s neurons start alike, so they will stay alike.")
-        if not np.ptp(drawn, axis=0).any():
-            raise Wrong(
-                "seed ignored", f"{name} gets the same weights from every seed.", credit=HALF
-            )
-        if abs(drawn.mean()) > 0.2 * drawn.std():
-            raise Wrong(
-                "weights not centred",
-                f"{name}'s weights should have a mean of 0.",
-                credit=MISUNDERSTANDING,
-            )
-        ratio = drawn.std() / np.sqrt(2 / np.prod(shape[1:]))
-        if not 0.88 < ratio < 1.12:
-            reject_known_rules(starts)
-            raise Wrong(
-                "weights of the wrong size",
-                f"The standard deviation of {name}'s weights is {ratio:.2g} times what He's rule "
-                "gives. Check the fan-in, the 2 and the square root.",
-                credit=HALF,
-            )
+    faults = [bias_fault(starts), seed_fault(answer, starts), size_fault(starts)]
+    reject_if_any(filter(None, faults))
     return "All five layers start at the right size."

@@ -7,11 +7,13 @@ Return the loss, and a dict of gradients with the same keys as `params`. If some
 first at the one that the backward pass meets first.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from cnnlab import ops
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 POINTS = 5
@@ -202,15 +204,70 @@ def close(given, right, tolerance=1e-3):
     return np.linalg.norm(given - right) <= tolerance * np.linalg.norm(right)
 
 
-def reject_loss(their_loss, case):
+def is_aligned(given, right):
+    """Return whether two vectors are less than 60 degrees apart."""
+    return given @ right > np.linalg.norm(given) * np.linalg.norm(right) / 2
+
+
+def read_gradients(grads):
+    """Return those of the answer's gradients that are finite arrays of the right shape."""
+    readable = {}
+    for name, shape in shared.SHAPES.items():
+        with suppress(Wrong):
+            readable[name] = as_array(grads.get(name), shape)
+    return readable
+
+
+def credit_for_slip(slip):
+    """Return less for a slip that leaves out several ReLUs, which is no oversight."""
+    missing = {*slip.get("skipped", ()), *(set(HIDDEN) - set(slip.get("relus", HIDDEN)))}
+    if len(missing) == len(HIDDEN):
+        return HALF
+    return MOST if len(missing) > 1 else SLIP
+
+
+def reject_loss(their_loss, given, case):
     """Raise Wrong for a wrong loss, with the name of the slip that gives it."""
     params, x, labels = case
+    # Half of the credit is for a backward pass that at least starts in the right direction.
+    right_start = expected(*case)[1]["dense3.bias"]
+    goes_back = len(given) == len(params) and is_aligned(given["dense3.bias"], right_start)
+    share = 1 if goes_back else HALF
     for name, message, slip in FORWARDS:
         if close(their_loss, expected(*case, **slip)[0], 1e-5):
-            raise Wrong(name, message, credit=HALF)
+            raise Wrong(name, message, credit=credit_for_slip(slip) * share)
     if close(their_loss, expected(params, x / 255, labels)[0], 1e-5):
-        raise Wrong("pixels divided by 255", "x already runs from 0 to 1.", credit=HALF)
-    raise Wrong("wrong loss", "The loss is wrong, so look at the forward pass first.")
+        raise Wrong("pixels divided by 255", "x already runs from 0 to 1.", credit=DETAIL * share)
+    message = "The loss is wrong, so look at the forward pass first."
+    raise Wrong("wrong loss", message, credit=HALF if goes_back else 0)
+
+
+def reject_gradients(given, case):
+    """Raise Wrong if any gradient is wrong. The forward pass, and each right one, earn credit."""
+
+    def differing(grads):
+        return [key for key in grads if key not in given or not close(given[key], grads[key])]
+
+    wrong = differing(expected(*case)[1])
+    if not wrong:
+        return
+    for name, message, slip in BACKWARDS:
+        if not differing(expected(*case, **slip)[1]):
+            raise Wrong(name, message, credit=credit_for_slip(slip))
+    first = wrong[0]
+    if first in given:
+        advice = "Look at that layer, and at the steps between it and the layer after it."
+    else:
+        advice = f"It should be in the dict, as finite numbers of shape {shared.SHAPES[first]}."
+    # One slip spoils every gradient after it, so a whole pass that starts rightly earns more.
+    share_right = 1 - len(wrong) / len(shared.SHAPES)
+    is_whole = len(given) == len(shared.SHAPES) and all(grad.any() for grad in given.values())
+    least = MOST if is_whole and share_right else SOME
+    raise Wrong(
+        "wrong gradient",
+        f"The loss is right. Going backwards, the first wrong gradient is {first}. {advice}",
+        credit=max(least, SOME + HALF * share_right),
+    )
 
 
 def judge(answer, rng):
@@ -221,21 +278,11 @@ def judge(answer, rng):
         params = {name: w + rng.normal(0, 0.02, w.shape) for name, w in start.items()}
         case = params, rng.random((count, 1, 28, 28)), rng.integers(10, size=count)
         result = answer(*case)
-        loss, grads = expected(*case)
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise Wrong(None, "Return two things: the loss, and a dict of gradients.")
         their_loss = as_array(result[0], ())
-        if not close(their_loss, loss):
-            reject_loss(their_loss, case)
-        given = shared.as_parameters(result[1])
-        if wrong := [name for name in grads if not close(given[name], grads[name])]:
-            for name, message, slip in BACKWARDS:
-                if all(close(given[key], like) for key, like in expected(*case, **slip)[1].items()):
-                    raise Wrong(name, message, credit=SLIP)
-            raise Wrong(
-                "wrong gradient",
-                f"The loss is right. Going backwards, the first wrong gradient is {wrong[0]}. Look "
-                "at that layer, and at the steps between it and the layer after it.",
-                credit=MISUNDERSTANDING,
-            )
+        given = read_gradients(result[1]) if isinstance(result[1], dict) else {}
+        if not close(their_loss, expected(*case)[0]):
+            reject_loss(their_loss, given, case)
+        reject_gradients(given, case)
     return "The loss and all 44,426 gradients are right."

@@ -17,8 +17,9 @@ import time
 import numpy as np
 
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import HALF, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
+from cnnlab.checks.judging import reject_if_any
 from cnnlab.data.bundled import load_mnist
 
 POINTS = 6
@@ -67,6 +68,13 @@ has_blown_up = borrow("_shared").has_blown_up
 FORBIDDEN = shared.READY_MADE
 
 
+def credit_for_accuracy(accuracy):
+    for least, credit in (0.965, DETAIL), (0.94, SLIP), (0.85, MOST):
+        if accuracy > least:
+            return credit
+    return HALF
+
+
 def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of images and labels.")
@@ -81,6 +89,7 @@ def judge(answer, rng):
             "diverged",
             "The weights have become nan or infinite. Check that the pixels are divided by 255, "
             "and then try a smaller learning rate.",
+            credit=HALF,
         )
     params = shared.as_parameters(result)
     model = shared.network({name: w.astype(np.float32) for name, w in params.items()})
@@ -96,16 +105,15 @@ def judge(answer, rng):
             "no better than guessing",
             f"{report} Print the loss as it trains. If it stays near 2.3, try another learning "
             "rate, and check that you divide by 255 and that each image keeps its own label. If it falls, check that you return the newest parameters.",
+            credit=HALF,
         )
+    faults = []
     if accuracy <= TARGET:
-        raise Wrong(
-            "not accurate enough", f"{report} It is learning, but it must pass 97%.", credit=HALF
-        )
+        message = f"{report} It is learning, but it must pass 97%."
+        faults.append(Wrong("not accurate enough", message, credit=credit_for_accuracy(accuracy)))
     if seconds > SECONDS:
-        raise Wrong(
-            None,
-            f"{report} But training took {seconds:.0f} seconds, which is too long.",
-            credit=SLIP,
-        )
+        message = f"Training took {seconds:.0f} seconds, which is too long."
+        faults.append(Wrong(None, message if faults else f"{report} {message}", credit=SLIP))
+    reject_if_any(faults)
     filters = {f"conv1, filter {k}": w[0].round(2) for k, w in enumerate(params["conv1.weight"])}
     return f"{report} You wrote every line of it. Here are the first filters it learned.", filters
