@@ -149,7 +149,7 @@ RARER = [
 CREDITS = {
     "missing +1": HALF,
     "rounded up": HALF,
-    "padding on one side": SOME,
+    "padding on one side": MISUNDERSTANDING,
     "+1 before the division": HALF,
     "window's size not taken off": SOME,
 }

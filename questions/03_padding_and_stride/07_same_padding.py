@@ -218,4 +218,10 @@ RARER = [
         {ROUNDED_UP: "size"},
         credit=SOME,
     ),
+    Mistake(
+        "most zeros, not fewest",
+        "That many zeros give the right number of outputs, but fewer may do.",
+        {"needed - size": "needed - size + stride - 1"},
+        credit=MOST,
+    ),
 ]

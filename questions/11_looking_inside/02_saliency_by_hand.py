@@ -191,5 +191,15 @@ RARER = [
         abs(dx),
         credit=MOST,
     ),
+    *(
+        Mistake(
+            "slip in subtracting the rows",
+            "The way back is right, but one of the two numbers at the pooled values is not. Mind the signs in the subtraction.",
+            back(routed(np.where(place, slipped, grad))),
+            credit=SLIP,
+        )
+        for place in ([1, 0], [0, 1])
+        for slipped in (w[0] + w[rival], -grad)
+    ),
 ]
 CREDITS = {"flipped kernel": MOST}

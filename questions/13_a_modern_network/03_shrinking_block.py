@@ -12,7 +12,7 @@ whole block, and the number of `"running"` statistics that must be saved with th
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 3
@@ -115,7 +115,7 @@ RARER = [
         "one parameter a channel",
         "Batch normalisation trains both a gamma and a beta for each channel.",
         {"parameters": parameters - 3 * k},
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "skip convolution taken as 3×3",

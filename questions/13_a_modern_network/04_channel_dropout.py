@@ -80,7 +80,7 @@ MISTAKES = axes.mistakes(
             "not rescaled",
             "The right maps are dropped, but the mean is now smaller than in inference.",
             lambda x, g, chance, p: masked(x, g, chance >= p),
-            credit=MOST,
+            credit=HALF,
         ),
         Mistake(
             "the wrong maps dropped",
