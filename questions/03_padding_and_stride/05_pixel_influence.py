@@ -146,5 +146,11 @@ RARER = [
         {"= kernel": "= kernel.sum()"},
         credit=HALF,
     ),
+    Mistake(
+        "fails when windows overlap",
+        "It is right unless the kernel is longer than the stride. A sample then meets several weights.",
+        only_when=lambda size, w, s, p: len(w) > s,
+        credit=HALF,
+    ),
 ]
 CREDITS = {"flipped kernel": MOST, "missing +1": SLIP}
