@@ -199,6 +199,18 @@ RARER = [
         only_when=lambda x, w, b: isinstance(b, int),
         credit=DETAIL,
     ),
+    *(
+        Mistake(
+            "missing +1, and the bias wrong",
+            "The last row and column of windows are missing, and the bias is not added exactly once.",
+            axes.function(like),
+            credit=HALF,
+        )
+        for like in [
+            lambda x, w, b: slid(x, w)[:, :-1, :-1],
+            lambda x, w, b: slid(x, w, b * w.size)[:, :-1, :-1],
+        ]
+    ),
 ]
 CREDITS = {
     "flipped kernel": MOST,

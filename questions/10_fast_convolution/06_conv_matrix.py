@@ -220,6 +220,14 @@ RARER = shared.translated(
             lambda w, shape, s, p: as_matrix(w, shape, 1, 0),
             credit=SOME,
         ),
+        Mistake(
+            "first row and column left out",
+            "The weights on the plane's first row and column are missing. Index 0 is inside the plane.",
+            lambda w, shape, s, p: by_entries(
+                w, shape, s, p, inside=lambda r, c: 0 < r < shape[0] and 0 < c < shape[1]
+            ),
+            credit=SLIP,
+        ),
     ],
     dilating,
 )

@@ -102,9 +102,9 @@ def credit_for(x, w, z, wrong_outputs):
         return MOST if is_one_right else HALF
     if any(can_make_both(x, other) for other in with_one_sign_changed(w)):
         return MOST if is_one_right else HALF
-    if has_a_sum(x) and has_a_sum(w):
-        return HALF if is_one_right else MISUNDERSTANDING
-    return MISUNDERSTANDING if is_one_right else 0
+    if is_one_right and has_a_sum(x) and has_a_sum(w):
+        return HALF
+    return MISUNDERSTANDING if is_one_right or has_a_sum(x) or has_a_sum(w) else 0
 
 
 def can_make_both(x, w):

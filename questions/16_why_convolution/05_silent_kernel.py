@@ -47,7 +47,7 @@ def broken_rules(w):
     passed = {period: gain for period, gain in gains.items() if not gain <= 1e-3}
     if passed:
         lines = [f"The gain at f = 1/{period} is {gain:.3g}." for period, gain in passed.items()]
-        credit = credit_for_gains(*sorted(gains.values()), abs(w.sum()))
+        credit = credit_for_gains(w, *sorted(gains.values()))
         yield Wrong("a wave gets through", "\n".join(lines), credit=credit)
     if not abs(w.sum() - 1) <= 1e-3:
         message = f"It multiplies a constant signal by {w.sum():.3g}."
@@ -55,9 +55,11 @@ def broken_rules(w):
         yield Wrong("constant changed", message, credit=SLIP if can_be_scaled else SOME)
 
 
-def credit_for_gains(smaller, larger, constant):
-    """Return the credit for a kernel that has these gains for the two waves and the constant."""
-    if larger <= NEARLY * constant:
+def credit_for_gains(w, smaller, larger):
+    """Return the credit for a kernel that has these gains for the two waves."""
+    constant = abs(w.sum())
+    is_rounded = np.allclose(w, w.round(3))
+    if is_rounded and larger <= NEARLY * constant:
         return SLIP
     if smaller <= max(NEARLY * constant, 1e-3):
         return SOME
