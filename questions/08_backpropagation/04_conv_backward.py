@@ -263,6 +263,12 @@ RARER = [
         {"dbias = grad.sum": "dweight /= len(x)\n    dbias = (grad / len(x)).sum"},
         credit=SLIP,
     ),
+    Mistake(
+        "dx left at zero",
+        "Nothing is added to dx. Each output sends its gradient, times its filter, back to its window.",
+        {"dpadded[:, :, rows, columns] += ": ""},
+        credit=HALF,
+    ),
 ]
 CREDITS = {
     "averaged over the positions": SLIP,
