@@ -13,7 +13,7 @@ import numpy as np
 from cnnlab import ops
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops.arrays import Array
 from cnnlab.shapes import output_size
@@ -268,6 +268,12 @@ RARER = [
         "Nothing is added to dx. Each output sends its gradient, times its filter, back to its window.",
         {"dpadded[:, :, rows, columns] += ": ""},
         credit=HALF,
+    ),
+    Mistake(
+        "dx left at zero, and padding ignored",
+        "Nothing is added to dx. And the windows were cut from the padded input, so dweight has to use that too.",
+        {"dpadded[:, :, rows, columns] += ": "", "ph, pw = padding": "ph = pw = 0"},
+        credit=SOME,
     ),
 ]
 CREDITS = {

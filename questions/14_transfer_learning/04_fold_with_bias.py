@@ -103,6 +103,7 @@ MISTAKES = axes.mistakes(
     ]
 )
 BIAS = "(bias - mean) * scale + beta"
+NO_ROOT = {"np.sqrt(variance + eps)": "(variance + eps)"}
 RARER = axes.mistakes(
     [
         *(
@@ -196,6 +197,15 @@ RARER = axes.mistakes(
             "The filters are right, but the old bias has come back as it was. It is normalised too.",
             {BIAS: "bias"},
             credit=HALF,
+        ),
+        *(
+            Mistake(
+                "square root left out, and old bias mishandled",
+                "This divides by a variance, and not by its root. And the old bias is part of z, so it is scaled too.",
+                NO_ROOT | {BIAS: wrong},
+                credit=HALF,
+            )
+            for wrong in ["beta - mean * scale", "bias + beta - mean * scale"]
         ),
     ]
 )

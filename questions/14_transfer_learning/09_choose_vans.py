@@ -22,7 +22,7 @@ POINTS = 4
 DIFFICULTY = 2
 TARGET = 0.9
 NEARLY = 0.8
-FAIR = 0.65
+FAIR = 0.72  # above what fine-tuning on dark ink reaches, at rates from 0.001 to 0.1
 LEARNED = 0.5  # well above the 30% or so of a guess
 
 
@@ -101,6 +101,13 @@ WASTED = (
 )
 
 
+def follows_the_digits(chosen, new_scans):
+    """Return whether the vans vary, and nearly all the scans of each digit go to the same one."""
+    digits = cnnlab.pretrained("modern").predict(255 - new_scans)
+    commonest = [np.unique(chosen[digits == d], return_counts=True)[1].max() for d in range(10)]
+    return len(np.unique(chosen)) >= 4 and sum(commonest) >= 0.98 * len(chosen)
+
+
 def hidden_fault(answer, report, scans, vans, new_scans, new_vans):
     """Return the `Wrong` for an answer that does little better than a guess, but may be sound."""
 
@@ -124,13 +131,6 @@ def hidden_fault(answer, report, scans, vans, new_scans, new_vans):
         )
     is_sound = works_on(255 - scans, 255 - new_scans, copies=20)
     return Wrong("pretraining wasted", f"{report} {WASTED}", credit=SOME if is_sound else 0)
-
-
-def credit_for(accuracy, inverted):
-    """Return the credit of a method that learns a little, by its accuracy with each kind of ink."""
-    if accuracy <= inverted:  # one that had mended the input would do worse on inverted scans
-        return MISUNDERSTANDING
-    return MOST if accuracy >= FAIR else HALF
 
 
 def judge(answer, rng):
@@ -171,5 +171,17 @@ def judge(answer, rng):
     if np.mean(chosen == friends_vans(scans, vans, new_scans)) >= TARGET:
         raise Wrong("pretraining wasted", wasted)
     if max(accuracy, inverted) >= LEARNED:
-        raise Wrong("pretraining wasted", wasted, credit=credit_for(accuracy, inverted))
+        longer = accuracy_on(answer, scans.repeat(4, axis=0), vans.repeat(4), new_scans, new_vans)
+        if max(accuracy, longer) >= FAIR:
+            raise Wrong("pretraining wasted", wasted, credit=MOST)
+        # A ruined backbone's accuracy is partly luck, so this is weak evidence of a mended input.
+        credit = SOME if accuracy > inverted else MISUNDERSTANDING
+        raise Wrong("pretraining wasted", wasted, credit=credit)
+    if follows_the_digits(chosen, new_scans):
+        raise Wrong(
+            "rule not learned",
+            f"{report} It reads the digits well, but sends them to the wrong vans. Only the 30 "
+            "examples can tell it an office's rule.",
+            credit=SOME,
+        )
     raise hidden_fault(answer, report, scans, vans, new_scans, new_vans)

@@ -77,6 +77,9 @@ def try_choose_vans(script):
         cnnlab.fit(model, 255 - scans, vans, 40, optimizer=cnnlab.nn.Adam(0.001), progress=False)
         return model.predict(255 - new_scans)
 
+    def by_a_guessed_rule(scans, vans, new_scans):
+        return cnnlab.pretrained("modern").predict(255 - new_scans) % 4
+
     def guessing_a_fifth(scans, vans, new_scans):
         return np.where(np.arange(len(new_scans)) % 5, nearest(scans, vans, new_scans), 0)
 
@@ -86,6 +89,7 @@ def try_choose_vans(script):
         (only_inverted, "backbone overwritten"),
         (half_inverted, "scans prepared in two ways"),
         (barely_trained, "too little training"),
+        (by_a_guessed_rule, "rule not learned"),
         (guessing_a_fifth, "not accurate enough"),
     ]
     return [nearest, gently_fine_tuned], wrong
