@@ -6,6 +6,7 @@ Give the output shapes of pool1, conv2 and pool2, and as `"filter2"` the shape o
 filters.
 """
 
+from functools import partial
 from itertools import product
 
 from cnnlab.checks import Mistake, common
@@ -152,16 +153,21 @@ def misjudged(n):
         yield sizes
 
 
-def carried_forward(likes, known):
-    """Return mistakes for the parts of these answers that no `known` mistake already gives."""
+wrong_size = partial(
+    Mistake,
+    "wrong size carried forward",
+    "The method is right, but it rests on a wrong size for a layer. Trace the shapes again.",
+    credit=SLIP,
+)
+
+
+def new_mistakes(make, likes, known):
+    """Return `make` of those parts of each answer that no `known` mistake already gives."""
     seen = {part for mistake in known for part in mistake.like.items()}
-    message = (
-        "The method is right, but it rests on a wrong size for a layer. Trace the shapes again."
-    )
     mistakes = []
     for like in likes:
         if new := like.items() - seen:
-            mistakes.append(Mistake("wrong size carried forward", message, dict(new), credit=SLIP))
+            mistakes.append(make(dict(new)))
             seen |= new
     return mistakes
 

@@ -7,6 +7,8 @@ its convolutional and dense layers. Then find how many bytes the output of conv1
 batch of <<batch>> photos, at four bytes a number.
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake
@@ -103,13 +105,16 @@ pooled = net.heights[2] * net.widths[2]
 unpooled = (net.k2 * area2 + 1) * net.classes - dense
 
 
-def with_depths(first, second):
-    """Return the costs if the filters of conv1 and conv2 have these depths."""
-    conv1 = (net.f1**2 * first + 1) * net.k1
-    conv2 = (9 * second + 1) * net.k2
+def costs_for(heights=net.heights, widths=net.widths, depths=(3, net.k1), bias=1):
+    """Return the answer for these sizes, and these depths of conv1's and conv2's filters."""
+    areas = [height * width for height, width in zip(heights, widths)]
+    first = (net.f1**2 * depths[0] + bias) * net.k1
+    second = (9 * depths[1] + bias) * net.k2
+    head = (net.k2 * areas[4] + bias) * net.classes
     return {
-        "parameters": conv1 + conv2 + dense,
-        "connections": conv1 * area1 + conv2 * area2 + dense,
+        "parameters": first + second + head,
+        "connections": first * areas[1] + second * areas[3] + head,
+        "bytes": 4 * batch * net.k1 * areas[1],
     }
 
 
@@ -127,14 +132,14 @@ RARER = [
     Mistake(
         "colour forgotten",
         "conv1 reads a colour photo, so its filters have three channels.",
-        with_depths(1, net.k1),
+        costs_for(depths=(1, net.k1)),
         credit=SOME,
     ),
     *(
         Mistake(
             "filter of the wrong depth",
             "A filter is as deep as the volume that it reads, which is the one just below it.",
-            with_depths(*depths),
+            costs_for(depths=depths),
             credit=SOME,
         )
         for depths in [(3, 3), (3, net.k2), (net.k1, net.k2), (3, 1)]
@@ -219,19 +224,23 @@ RARER = [
         for unit in (1000, 1024, 1000**2, 1024**2)
         for amount in [4 * numbers / unit, *(round(4 * numbers / unit, n) for n in (1, 2))]
     ),
+    Mistake(
+        "parameters for outputs",
+        "That is the size of conv1's parameters. The question is about its output.",
+        {"bytes": 4 * batch * conv1},
+    ),
 ]
-
-
-def costs_for(heights, widths):
-    areas = [height * width for height, width in zip(heights, widths)]
-    head = (net.k2 * areas[4] + 1) * net.classes
-    return {
-        "parameters": conv1 + conv2 + head,
-        "connections": conv1 * areas[1] + conv2 * areas[3] + head,
-        "bytes": 4 * batch * net.k1 * areas[1],
-    }
-
-
-misjudged_costs = map(costs_for, net.misjudged(net.height), net.misjudged(net.width))
-RARER += net.carried_forward(misjudged_costs, MISTAKES + RARER)
+misjudged = list(zip(net.misjudged(net.height), net.misjudged(net.width)))
+RARER += net.new_mistakes(
+    net.wrong_size, [costs_for(*sizes) for sizes in misjudged], MISTAKES + RARER
+)
+two_slips = partial(
+    Mistake,
+    "wrong size and wrong count",
+    "This rests on a wrong size for a layer. Check each filter's depth and its bias too.",
+    credit=HALF,
+)
+miscounts = [{"bias": 0}, {"depths": (3, 3)}, {"depths": (3, net.k2)}, {"depths": (1, 1)}]
+both = [costs_for(*sizes, **miscount) for sizes in misjudged for miscount in miscounts]
+RARER += net.new_mistakes(two_slips, both, MISTAKES + RARER)
 CREDITS = {"bias left out of the count": MOST}

@@ -202,5 +202,5 @@ def misjudged_shapes():
         yield {"shape": (net.classes, rows - head_high + 1, columns - head_wide + 1)}
 
 
-RARER += net.carried_forward(misjudged_shapes(), MISTAKES + RARER)
+RARER += net.new_mistakes(net.wrong_size, misjudged_shapes(), MISTAKES + RARER)
 CREDITS = {"missing +1": HALF}

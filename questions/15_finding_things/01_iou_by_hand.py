@@ -52,7 +52,6 @@ MISTAKES = [
         "intersection counted twice",
         "The sum of the two areas includes the shared part twice.",
         {"union": sum(areas), "iou": shared / sum(areas)},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "enclosing box",

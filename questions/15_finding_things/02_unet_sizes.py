@@ -67,7 +67,7 @@ MISTAKES = [
         credit=SOME,
     ),
     *(
-        Mistake(name, message, {"width": width}, credit=SOME)
+        Mistake(name, message, {"width": width}, credit=MISUNDERSTANDING)
         for name, message, width in [
             (
                 "one halving short",
@@ -132,7 +132,7 @@ RARER = [
             "halvings multiplied",
             "Each halving needs another factor of 2, so the factors multiply: it is 2 to the power of their number.",
             like,
-            credit=SOME,
+            credit=MISUNDERSTANDING,
         )
         for like in [{"width": rounded_up(levels)}, {"width": rounded_up(2 * levels)}]
     ),

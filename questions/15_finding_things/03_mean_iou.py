@@ -76,13 +76,13 @@ MISTAKES = [
         "absent class scored 0",
         "A class that is in neither mask has lowered the mean. It should be left out.",
         lambda *case: reference(*case, absent=0),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "absent class scored 1",
         "A class that is in neither mask has raised the mean. It should be left out.",
         lambda *case: reference(*case, absent=1),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "invented class ignored",
@@ -100,7 +100,7 @@ MISTAKES = [
         "background left out",
         "Class 0, the background, counts as one of the classes.",
         without_background,
-        credit=SLIP,
+        credit=MOST,
     ),
 ]
 UNION = "np.sum((found == k) | (true == k))"
@@ -130,7 +130,7 @@ RARER = [
         "absent class scored 0",
         "The sum is divided by all the classes, but one that is in neither mask should be left out.",
         {"np.mean(scores)": "np.sum(scores) / classes"},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "classes pooled",

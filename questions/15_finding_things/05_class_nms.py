@@ -8,7 +8,7 @@ IoU is above `limit`. No two confidences are equal.<<note>>
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -177,6 +177,18 @@ RARER = shared.translated(
             "A box of the same class removes another only if their IoU is above the limit.",
             {" or iou(boxes[i], boxes[k]) <= limit": ""},
             credit=MISUNDERSTANDING,
+        ),
+        Mistake(
+            "limit applied to the confidence",
+            "The limit is for the IoU of two boxes. The confidences only set the order.",
+            lambda boxes, c, classes, limit: [i for i in np.argsort(-c) if c[i] > limit],
+            credit=MISUNDERSTANDING,
+        ),
+        Mistake(
+            "nothing removed",
+            "Every box is kept. One that overlaps a kept box of its class too much must go.",
+            {"<= limit": "<= 1"},
+            credit=SOME,
         ),
         Mistake(
             "test the wrong way round",

@@ -106,7 +106,7 @@ MISTAKES = [
         "This is the mean precision at the true positives. Digits that are never found must "
         "lower the AP too: by how much does recall rise each time?",
         {"ap": total / 4},
-        credit=SOME,
+        credit=HALF,
     ),
     Mistake(
         "repeat counted in the AP",
@@ -139,7 +139,7 @@ RARER = [
             "missed digits ignored",
             "Recall is a fraction of all the true digits, including those that the table never mentions.",
             like,
-            credit=SOME,
+            credit=HALF,
         )
         for like in [
             {"recall": right / 4, "ap": total / 5},

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab import ops
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -128,6 +128,12 @@ RARER = [
         "dweight and dbias have been divided by N. The loss does that once, so a layer only adds up.",
         lambda g, x, w: (..., *ops.conv2d_backward(g / len(g), x, w)[1:]),
         credit=SLIP,
+    ),
+    Mistake(
+        "dx left at zero",
+        "dx is still all zeros. Each output sends its gradient, times the filter, back to its window.",
+        lambda g, x, w: (0 * x, ..., ...),
+        credit=HALF,
     ),
 ]
 CREDITS = {

@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MOST, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 POINTS = 2
@@ -220,5 +220,14 @@ RARER = [
             lambda s, y: (own_loss(s, y)[0] / np.log(2), ...),
             lambda s, y: (own_loss(s, y)[0] / np.log(10), ...),
         ]
+    ),
+    *(
+        Mistake(
+            "gradient not returned",
+            "This is the loss alone. Return its gradient too.",
+            lambda s, y, both=both: both(s, y)[0],
+            credit=SOME,
+        )
+        for both in [own_loss, from_p()]
     ),
 ]
