@@ -224,4 +224,10 @@ RARER = [
         lambda images, layers: np.maximum(deep(images / 255, layers), 0),
         credit=HALF,
     ),
+    Mistake(
+        "every layer reads the image",
+        "Only the first layer reads the pixels. Each later one reads the output of the one before.",
+        {"a = np.maximum(": "unused = np.maximum("},
+        credit=SOME,
+    ),
 ]

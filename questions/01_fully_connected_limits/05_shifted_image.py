@@ -20,7 +20,9 @@ import numpy as np
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
 from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
-from cnnlab.checks.form import vary
+from cnnlab.checks.form import borrow, vary
+
+shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
@@ -67,6 +69,7 @@ def cases(rng):
         yield integers(rng, 2, 3), down, right
     for down, right in [(0, 0), (2, 1), (-2, -1), (0, -3), (-3, 0), (3, 2)]:
         yield reals(rng, *rng.permutation([4, 5, 6])[:2]), down, right
+    yield reals(rng, 6, 6), -1, 0
 
 
 reference = moved
@@ -261,4 +264,5 @@ RARER = [
         only_when=lambda x, down, right: right < 0,
         credit=SLIP,
     ),
+    shared.oblong(only_when=lambda x, down, right: x.shape[0] != x.shape[1], credit=SLIP),
 ]

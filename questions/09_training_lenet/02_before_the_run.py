@@ -62,7 +62,7 @@ MISTAKES = [
         "last batch dropped",
         "The few images left over make a step.",
         {"steps": epochs * full},
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "validation images trained on",

@@ -8,11 +8,13 @@ Return the number of the last epoch that is run, and the number of the epoch who
 If patience never runs out, the last epoch that is run is the last one in the list.
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 
 POINTS = 2
 DIFFICULTY = 2
@@ -122,10 +124,14 @@ MISTAKES = [
 ]
 
 
-def against_the_last(errors, patience, kept):
-    waited = best = 0
+def against_the_last(errors, patience, kept, slack=0):
+    waited = 0
+    best = 0
     for epoch in range(1, len(errors)):
-        waited, best = (0, epoch) if errors[epoch] < errors[epoch - 1] else (waited + 1, best)
+        waited += 1
+        if errors[epoch] < errors[epoch - 1] + slack:
+            waited = 0
+            best = epoch
         if waited == patience:
             break
     return epoch, kept(best, errors[: epoch + 1])
@@ -136,12 +142,13 @@ RARER = [
         Mistake(
             "compared with the epoch before",
             "An epoch must beat the best error so far, and not only the one before it.",
-            like,
-            credit=HALF,
+            partial(against_the_last, kept=kept, slack=slack),
+            credit=HALF if slack == 0 else SOME,
         )
-        for like in [
-            lambda *case: against_the_last(*case, lambda best, run: best),
-            lambda *case: against_the_last(*case, lambda best, run: int(np.argmin(run))),
+        for slack in (0, 1e-9)  # with some, a tie is taken for a gain too
+        for kept in [
+            lambda best, run: best,
+            lambda best, run: int(np.argmin(run)),
         ]
     ),
     *(

@@ -46,7 +46,7 @@ DIGITS = 2000
 TARGET = 0.90
 SMALLEST_BATCH = 8
 # The credit for a miss, by the accuracy that it reaches.
-NEAR_MISSES = {0.88: SLIP, 0.85: MOST, 0.8: HALF, 0.7: SOME, 0.5: MISUNDERSTANDING}
+NEAR_MISSES = {0.88: SLIP, 0.85: MOST, 0.8: HALF, 0.6: SOME, 0.4: MISUNDERSTANDING}
 
 
 @cache
