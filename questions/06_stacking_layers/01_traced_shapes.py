@@ -201,7 +201,7 @@ RARER = [
             "depth not set by K",
             "A convolution's output has one map for each filter, whatever the depth of its input.",
             like,
-            credit=HALF,
+            credit=SOME,
         )
         for like in [
             {name: (3, *ANSWER[name][1:]) for name in ("pool1", "conv2", "pool2")},

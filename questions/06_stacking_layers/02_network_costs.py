@@ -157,7 +157,7 @@ RARER = [
             "connections": conv1 * area0 + conv2 * pooled + dense,
             "bytes": 4 * batch * net.k1 * area0,
         },
-        credit=SOME,
+        credit=HALF,
     ),
     Mistake(
         "counted after the pooling",

@@ -112,8 +112,10 @@ def broken_layer_rules(layers):
         yield Wrong("ReLU left out", 'Each convolution must be followed by ("relu",).', credit=SLIP)
     if any(layer[1] < k for layer, _ in convolutions):
         yield Wrong("too few filters", f"Each convolution needs {k} filters or more.", credit=HALF)
-    if any(f > 3 for _, f, _ in windows_of(layers)):
-        yield Wrong("window too large", "One layer has an F above the limit of 3.", credit=HALF)
+    largest = max(f for _, f, _ in windows_of(layers))
+    if largest > 3:
+        credit = HALF if largest <= 7 else SOME  # a huge window avoids the question
+        yield Wrong("window too large", "One layer has an F above the limit of 3.", credit=credit)
     if any(s > f for _, f, s in windows_of(layers)):
         yield Wrong("stride too large", "One layer has an S above its F.", credit=MOST)
 

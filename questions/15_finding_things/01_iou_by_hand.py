@@ -57,7 +57,6 @@ MISTAKES = [
         "enclosing box",
         "This uses the smallest box round both. Its corners belong to neither.",
         {"union": (height + 1) * (width + 3), "iou": shared / ((height + 1) * (width + 3))},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "end pixel included",

@@ -175,4 +175,16 @@ RARER = [
         {UNION: "(np.sum(found == k) + np.sum(true == k)) / 2"},
         credit=HALF,
     ),
+    *(
+        Mistake(
+            "wrong classes in the mean",
+            "The background counts as a class, and a class that is in neither mask does not.",
+            {"range(classes)": "range(1, classes)"} | absent,
+            credit=HALF,
+        )
+        for absent in [
+            {"if union:": "if True:"},
+            {"np.mean(scores)": "np.sum(scores) / (classes - 1)"},
+        ]
+    ),
 ]

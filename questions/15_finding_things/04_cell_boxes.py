@@ -105,6 +105,7 @@ MISTAKES = axes.mistakes(
 # Slips that are often made two at a time: what to check, and the edit that makes each.
 COMMON_SLIPS = {
     "where a cell's centre is": {" + 0.5": ""},
+    "that a cell's centre depends on the stride": {" + 0.5": " + 2 / stride"},
     "the unit of dy and dx": {"output[:2]": "output[:2] / stride"},
     "the unit of the sizes": {"half = ": "half = 1 / stride * "},
     "how far each edge is from the centre": {"]) / 2": "])"},
@@ -216,6 +217,7 @@ RARER = axes.mistakes(
                 credit=HALF,
             )
             for first, second in combinations(COMMON_SLIPS, 2)
+            if COMMON_SLIPS[first].keys().isdisjoint(COMMON_SLIPS[second])
         ),
     ]
 )

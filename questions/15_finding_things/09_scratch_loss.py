@@ -15,7 +15,7 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
+from cnnlab.checks.credit import MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow
 from cnnlab.data.collages import backgrounds
 
@@ -116,7 +116,7 @@ def reject_bare_loss(loss):
         return
     usual = [nn.pixel_cross_entropy(leaning, masks)[0] for leaning in leanings]
     is_new = np.ptp(values) > 0 and not np.allclose(values, usual)
-    raise Wrong("no gradient", TWO_THINGS, credit=MOST if is_new else 0)
+    raise Wrong("no gradient", TWO_THINGS, credit=SLIP if is_new else 0)
 
 
 def reject_unhelpful_balance(loss, report, pictures):
@@ -167,7 +167,7 @@ def judge(answer, rng):
             "Does your gradient point uphill, as a gradient should?",
             credit=SOME,
         )
-    credit = MOST if iou > 0.8 * TARGET else HALF
+    credit = float(np.interp(iou, [0, TARGET], [SOME, SLIP]))
     if recall < precision or hits == 0:
         raise Wrong(
             "scratches missed",
@@ -179,5 +179,5 @@ def judge(answer, rng):
         "too many false alarms",
         f"{report} It finds the scratches now, but a false alarm costs it too little.",
         pictures,
-        credit=credit if recall > 0.5 else SOME,
+        credit=credit,
     )

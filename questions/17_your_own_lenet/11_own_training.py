@@ -84,6 +84,11 @@ def judge(answer, rng):
     result = answer(images[:DIGITS], labels[:DIGITS])
     # The lesser of the two clocks, so that neither a busy machine nor many threads count against it.
     seconds = min(time.perf_counter() - wall, time.process_time() - work)
+    faults = []
+    if isinstance(result, tuple) and result and isinstance(result[0], dict):
+        result = result[0]
+        message = "Return the parameters alone, with nothing beside them."
+        faults.append(Wrong("more than the parameters", message, credit=DETAIL))
     if has_blown_up(result):
         raise Wrong(
             "diverged",
@@ -107,13 +112,14 @@ def judge(answer, rng):
             "rate, and check that you divide by 255 and that each image keeps its own label. If it falls, check that you return the newest parameters.",
             credit=HALF,
         )
-    faults = []
     if accuracy <= TARGET:
         message = f"{report} It is learning, but it must pass 97%."
         faults.append(Wrong("not accurate enough", message, credit=credit_for_accuracy(accuracy)))
     if seconds > SECONDS:
         message = f"Training took {seconds:.0f} seconds, which is too long."
-        faults.append(Wrong(None, message if faults else f"{report} {message}", credit=SLIP))
+        faults.append(
+            Wrong(None, message if accuracy <= TARGET else f"{report} {message}", credit=SLIP)
+        )
     reject_if_any(faults)
     filters = {f"conv1, filter {k}": w[0].round(2) for k, w in enumerate(params["conv1.weight"])}
     return f"{report} You wrote every line of it. Here are the first filters it learned.", filters

@@ -316,8 +316,10 @@ def try_own_training(script):
         cnnlab.fit(model, images[:10], labels[:10], progress=False)
         return model.parameters
 
+    short_run = loop(1000, 0.05)
     wrong = [
-        (loop(1000, 0.05), "not accurate enough"),
+        (short_run, "not accurate enough"),
+        (lambda *data: (short_run(*data), {}), "more than the parameters"),
         (loop(100, -0.01), "no better than guessing"),
         (loop(200, 1e9), "diverged"),
         (lambda images, labels: 0.98, None),
