@@ -37,8 +37,14 @@ def source_of(*functions):
     return "\n\n".join(map(inspect.getsource, functions)).rstrip()
 
 
-def has_blown_up(parameters):
-    """Return whether an answer is a dict in which some array holds NaN or infinity."""
+def parameters_of(answer):
+    """Return an answer's dict of arrays, whether it is that dict or a model that holds it."""
+    return dict(answer.parameters) if hasattr(answer, "parameters") else answer
+
+
+def has_blown_up(answer):
+    """Return whether some array among an answer's parameters holds NaN or infinity."""
+    parameters = parameters_of(answer)
     values = parameters.values() if isinstance(parameters, dict) else []
     floats = [w for w in values if isinstance(w, np.ndarray) and w.dtype.kind == "f"]
     return not all(np.isfinite(w).all() for w in floats)
@@ -53,6 +59,7 @@ def is_alike(given, right):
 
 def with_parameters(model, answer):
     """Put an answer's arrays into the model, and return it. Raises `Wrong` if they do not fit."""
+    answer = parameters_of(answer)
     shapes = {name: w.shape for name, w in model.parameters.items()}
     model.parameters.update(dict(zip(shapes, as_fields(answer, **shapes))))
     return model

@@ -165,7 +165,7 @@ def question_of(exercise: Exercise) -> Question:
     if exercise.question is None:
         raise ValueError(f"{exercise.id!r} is a written question, which a person has to mark.")
     if isinstance(exercise.question, Design) and exercise.needs:
-        needed = (load(name).question for name in exercise.needs)
-        earlier = [question for question in needed if isinstance(question, Function)]
-        return replace(exercise.question, earlier=earlier)
+        earlier = [find(name) for name in exercise.needs]
+        solutions = "\n\n".join(load(name).solution for name in exercise.needs)
+        return replace(exercise.question, earlier=earlier, stand_ins=solutions)
     return exercise.question

@@ -103,7 +103,7 @@ def same(expected: object, actual: object, tolerance: float = 1e-4) -> bool:
 def share_right(expected: Any, actual: Any, tolerance: float) -> float:
     """Return the share of the numbers that are right, beyond those that a guess could get.
 
-    The best guess repeats the commonest number, so it has a share of 0.
+    Where a number repeats, the best guess repeats the commonest one, and has a share of 0.
     """
     if same(expected, actual, tolerance):
         return 1
@@ -114,7 +114,8 @@ def share_right(expected: Any, actual: Any, tolerance: float) -> float:
     wrong = wrong_cells(expected, _blanks_as_nan(actual), tolerance)
     if wrong is None:
         return 0
-    guessed = np.unique(expected, return_counts=True)[1].max()
+    commonest = np.unique(expected, return_counts=True)[1].max()
+    guessed = commonest if commonest > 1 else 0
     return float(max(0, 1 - wrong.sum() / max(1, wrong.size - guessed)))
 
 
@@ -127,7 +128,7 @@ def _blanks_as_nan(value: Any) -> Any:
 def with_keys(keys: Iterable[Any], answer: Any) -> Any:
     """Return a dict or a sequence as a dict with these keys, where there is one way to read it.
 
-    A key may differ in case, one key may be misspelt, and a key that is left out has `...`.
+    A key may differ in case, and a key that is left out has `...`.
     """
     wanted = list(keys)
     if isinstance(answer, tuple | list) and len(answer) == len(wanted):
@@ -139,10 +140,6 @@ def with_keys(keys: Iterable[Any], answer: Any) -> Any:
         alike = [other for other in parts if other not in wanted and same(str(key), str(other))]
         if alike and key not in parts:
             parts[key] = parts.pop(alike[0])
-    missing = [key for key in wanted if key not in parts]
-    unknown = [key for key in parts if key not in wanted]
-    if len(missing) == len(unknown) == 1:
-        parts[missing[0]] = parts.pop(unknown[0])
     return dict.fromkeys(wanted, ...) | parts
 
 

@@ -1,4 +1,4 @@
-"""Work out which mistake makes a function fail, and what share of the points it keeps."""
+"""Work out which mistake makes a function fail."""
 
 import re
 from collections.abc import Callable
@@ -11,14 +11,13 @@ import numpy as np
 
 from cnnlab.checks import credit, slips
 from cnnlab.checks.cases import count_numbers
-from cnnlab.checks.compare import has_parts, numeric, same, share_right
+from cnnlab.checks.compare import has_parts, same
 from cnnlab.checks.questions import Case, Function, Mistake
 from cnnlab.checks.trial import Trial
 
 # The sizes in an error's text. Of a shape, only the last two, which vary least with style.
 _SIZES = re.compile(r"(?:\d+, ?)?\d+,?\)|(?:index|size|from) -?\d+|zero-size")
 _ERRORS = (ValueError, TypeError, LookupError, ArithmeticError)  # that a wrong function may raise
-CHANCE = 1 / 4  # the share of right numbers up to which they are no evidence of work
 _CAVEAT = "That is a pattern in the cases that fail. It shows where to look, not the cause."
 
 
@@ -28,17 +27,17 @@ class Match(Enum):
     SAME_WRONG = auto()
     SAME_RIGHT = auto()
     DIFFERENT = auto()
-    SAME_ERROR = auto()  # both raise an error about the same sizes
+    SAME_ERROR = auto()  # both raise one error, or errors about the same sizes
     OTHER_ERROR = auto()  # both raise, but about other things
     ONE_ERROR = auto()
 
 
 class Diagnosis(NamedTuple):
-    """A mistake, the index of the smallest trial that shows it, and the credit that is kept."""
+    """A mistake, and the index of the smallest trial that shows it."""
 
     mistake: Mistake | None
     shown: int
-    credit: float
+    is_only_fault: bool  # as far as the trials can tell
 
 
 class Comparison:
@@ -58,11 +57,6 @@ class Comparison:
     def same(self, expected: Any, actual: Any) -> bool:
         """Return whether two results agree, within the question's tolerance."""
         return same(expected, actual, self.question.tolerance)
-
-    @property
-    def share_passed(self) -> float:
-        """The share of the cases that the answer gets right."""
-        return 1 - len(self.failed) / len(self.trials)
 
     def matches(self, mistake: Mistake) -> dict[int, Match] | None:
         """Compare each trial with a wrong function. Return None as soon as one result differs."""
@@ -86,8 +80,10 @@ class Comparison:
         except _ERRORS as error:
             if not trial.error:
                 return Match.ONE_ERROR
-            sizes = sorted(_SIZES.findall(trial.error.partition("\n")[0]))
-            is_same = sizes and sizes == sorted(_SIZES.findall(str(error)))
+            said = trial.error.partition("\n")[0]
+            sizes = sorted(_SIZES.findall(said))
+            has_same_sizes = sizes and sizes == sorted(_SIZES.findall(str(error)))
+            is_same = has_same_sizes or said.endswith(f": {error}")
             return Match.SAME_ERROR if is_same else Match.OTHER_ERROR
         if trial.error:
             return Match.ONE_ERROR
@@ -99,17 +95,15 @@ class Comparison:
 
 def diagnose(comparison: Comparison) -> Diagnosis:
     """Return what accounts for the failures, trying the surer kinds of evidence first."""
-    searches = (_exact_match, _partial_match, _general_slip, _pattern)
+    searches = (_exact_match, _partial_match, _general_slip, _pattern, _general_error)
     found = next(filter(None, (search(comparison) for search in searches)), None)
-    found = found or Diagnosis(None, comparison.failed[0], _credit_for_work(comparison))
-    if is_a_guess(comparison):
-        found = found._replace(credit=0)
+    found = found or Diagnosis(None, comparison.failed[0], False)
     if not _is_book_answer(comparison):
         return found
     book = slips.BOOK_ANSWER
     if found.mistake:
         book = replace(book, message=f"{book.message}\n{found.mistake.message}")
-    return Diagnosis(book, found.shown, 0)
+    return Diagnosis(book, found.shown, True)
 
 
 def is_a_guess(comparison: Comparison) -> bool:
@@ -154,16 +148,16 @@ def _having(matches: dict[int, Match], *wanted: Match) -> list[int]:
 
 def _exact_match(comparison: Comparison) -> Diagnosis | None:
     """Find a wrong function that fails just the cases that the answer does, in the same way."""
+    found = None
     for mistake in _wrong_functions(comparison.question):
         matches = comparison.matches(mistake)
         if matches is None or Match.ONE_ERROR in matches.values():
             continue
         if _having(matches, Match.SAME_WRONG, Match.SAME_ERROR) == comparison.failed:
-            shown = comparison.failed[0]
             if _is_only_fault(comparison, mistake, _having(matches, Match.SAME_WRONG)):
-                return Diagnosis(mistake, shown, mistake.credit)
-            return Diagnosis(mistake, shown, _uncertain_credit(comparison, mistake))
-    return None
+                return Diagnosis(mistake, comparison.failed[0], True)
+            found = found or Diagnosis(mistake, comparison.failed[0], False)
+    return found
 
 
 def _is_only_fault(comparison: Comparison, mistake: Mistake, shown: list[int]) -> bool:
@@ -173,7 +167,7 @@ def _is_only_fault(comparison: Comparison, mistake: Mistake, shown: list[int]) -
         like = _call_on_copy(mistake.like, trial.case)
         if not comparison.same(_fill_gaps(like, comparison.expected[i]), trial.value):
             return False
-    return bool(shown)
+    return bool(shown) or len(comparison.failed) < len(comparison.trials)
 
 
 def _partial_match(comparison: Comparison) -> Diagnosis | None:
@@ -181,30 +175,36 @@ def _partial_match(comparison: Comparison) -> Diagnosis | None:
     failed = comparison.failed
     best = None
     most_shown = 0
-    for mistake in _wrong_functions(comparison.question):
+    is_confined = _pattern(comparison) is not None  # to one kind of case, as one fault would be
+    for mistake in (each for each in comparison.question.mistakes if each.like is not None):
         matches = comparison.matches(mistake) or {}
         shown = [i for i in _having(matches, Match.SAME_WRONG) if i in failed]
         undecided = [i for i in _having(matches, Match.ONE_ERROR) if i in failed]
         # A match in a number or two may be a coincidence, if other failures go unexplained.
         is_telling = shown == failed or count_numbers([comparison.expected[i] for i in shown]) > 3
         if is_telling and 2 * len(undecided) <= len(failed) and len(shown) > most_shown:
-            best = Diagnosis(mistake, shown[0], _uncertain_credit(comparison, mistake))
+            best = Diagnosis(mistake, shown[0], is_confined)
             most_shown = len(shown)
     return best
 
 
 def _general_slip(comparison: Comparison) -> Diagnosis | None:
-    """Find a slip that any question allows, in the wrong results or else in the errors."""
+    """Find a slip that any question allows, in the wrong results."""
     trials = comparison.trials
     raised = [i for i in comparison.failed if trials[i].error]
     returned = [i for i in comparison.failed if not trials[i].error]
     if len(returned) > max(1, len(raised)):
         pairs = [(comparison.expected[i], trials[i].value) for i in returned]
         if slip := slips.in_results(pairs, comparison.question.tolerance):
-            share = _uncertain_credit(comparison, slip) if raised else slip.credit
-            return Diagnosis(slip, returned[0], share)
-    if slip := slips.in_errors([trials[i].error for i in raised]):
-        return Diagnosis(slip, raised[0], slip.credit)
+            return Diagnosis(slip, returned[0], is_only_fault=not raised)
+    return None
+
+
+def _general_error(comparison: Comparison) -> Diagnosis | None:
+    """Find a slip that any question allows, in the errors. It may hide other faults."""
+    raised = [i for i in comparison.failed if comparison.trials[i].error]
+    if slip := slips.in_errors([comparison.trials[i].error for i in raised]):
+        return Diagnosis(slip, raised[0], False)
     return None
 
 
@@ -222,47 +222,7 @@ def _pattern(comparison: Comparison) -> Diagnosis | None:
         return None
     best = max(rates, key=lambda mistake: rates[mistake])
     observed = replace(best, message=f"{best.message}\n{_CAVEAT}")
-    return Diagnosis(observed, comparison.failed[0], best.credit)
-
-
-def _uncertain_credit(comparison: Comparison, mistake: Mistake) -> float:
-    """Return a mistake's credit when there may be others: no more than is seen to be right."""
-    seen_right = max(comparison.share_passed, _credit_for_work(comparison))
-    return min(mistake.credit, seen_right)
-
-
-def _credit_for_work(comparison: Comparison) -> float:
-    """Return the credit for what is seen to be right, whatever the cause of the rest."""
-    tolerance = comparison.question.tolerance
-    pairs = list(zip(comparison.expected, comparison.trials))
-    numbers = np.mean([share_right(right, trial.value, tolerance) for right, trial in pairs])
-    # A trivial case or two come out right by chance.
-    earned = credit.SLIP * float(numbers) if numbers > CHANCE else 0
-    if 2 * sum(_has_worked_out_shape(right, trial) for right, trial in pairs) > len(pairs):
-        earned += credit.MISUNDERSTANDING
-    return max(min(earned, credit.SLIP), _share_of_items_right(comparison))
-
-
-def _has_worked_out_shape(expected: Any, trial: Trial) -> bool:
-    """Return whether the result has the right shape, which no argument has, and is not flat."""
-    given = numeric(trial.value)
-    if given is None or not isinstance(expected, np.ndarray) or given.shape != expected.shape:
-        return False
-    is_copied = any(getattr(argument, "shape", None) == given.shape for argument in trial.case)
-    return not is_copied and len(np.unique(given)) > 1
-
-
-def _share_of_items_right(comparison: Comparison) -> float:
-    """Return the share of a result such as (dx, dw, db) that is right in every trial."""
-    pairs = list(zip(comparison.expected, comparison.trials))
-    for expected, trial in pairs:
-        if not (isinstance(expected, tuple) and has_parts(expected)):
-            return 0
-        if not isinstance(trial.value, tuple | list) or len(trial.value) != len(expected):
-            return 0
-    rows = [map(comparison.same, expected, trial.value) for expected, trial in pairs]
-    items = [all(column) for column in zip(*rows)]
-    return sum(items) / len(items)
+    return Diagnosis(observed, comparison.failed[0], True)
 
 
 def _is_book_answer(comparison: Comparison) -> bool:

@@ -105,6 +105,7 @@ def _stub(name: str, solution: str, answer: Any) -> str:
 
 def _question(name: str, names: Names, solution: str) -> Question:
     hints = [fill_code(hint, names) for hint in names["HINTS"]]
+    model = "" if names.get("REPAIR") else solution  # given code is no evidence of work
     if "judge" in names:
         example = names.get("ANSWER")
         return Design(
@@ -112,11 +113,12 @@ def _question(name: str, names: Names, solution: str) -> Question:
             names["POINTS"],
             names["judge"],
             hints=hints,
+            solution=model,
             forbidden=names.get("FORBIDDEN", ()),
             keys=list(example) if isinstance(example, Mapping) else (),
         )
     if "cases" in names:
-        return _function_question(name, names, hints, solution)
+        return replace(_function_question(name, names, hints, solution), solution=model)
     return _value_question(name, names, hints)
 
 

@@ -1,30 +1,28 @@
 """Assess a function. The feedback shows the smallest case that it fails."""
 
 import inspect
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from cnnlab.checks import credit, markup
+from cnnlab.checks import markup
 from cnnlab.checks.cases import count_numbers, generator
 from cnnlab.checks.compare import describe, differences, numeric, wrong_cells
-from cnnlab.checks.diagnosis import Comparison, diagnose, is_a_guess
-from cnnlab.checks.questions import Function, Mistake, NotAttempted, Wrong
+from cnnlab.checks.diagnosis import Comparison, diagnose
+from cnnlab.checks.method_marks import credit_for_function
+from cnnlab.checks.questions import Function, Wrong
 from cnnlab.checks.result import RIGHT, Assessment, Part
-from cnnlab.checks.slips import BOOK_ANSWER
-from cnnlab.checks.trial import Trial, attempt, check_arguments_unchanged, mended
+from cnnlab.checks.trial import IN_PLACE, Trial, check_returned, run_case
 
 MOST_DIFFERENCES = 3  # how many wrong items of one result are drawn
-ONE_SYMBOL = Mistake(
-    "one symbol out",
-    "It is one small change from being right: to an operator, a whole number, a variable's name "
-    "or the place of a line. Follow a small case through by hand.",
-    credit=credit.MOST,
-)
 
 
-def assess_function(question: Function, answer: Any) -> Assessment:
-    """Run the answer on the question's cases, and diagnose any that it fails."""
+def assess_function(question: Function, answer: Any, attempt: float) -> Assessment:
+    """Run the answer on the question's cases, and diagnose any that it fails.
+
+    `attempt` is its `credit_for_attempt`.
+    """
     if not callable(answer):
         raise Wrong(
             "not a function",
@@ -34,20 +32,32 @@ def assess_function(question: Function, answer: Any) -> Assessment:
     cases = sorted(question.cases(generator(question.id)), key=count_numbers)
     if not cases or not all(isinstance(case, tuple) for case in cases):
         raise ValueError(f"The cases of {question.id!r} must be tuples of arguments, such as (x,).")
-    trials = [attempt(answer, case, question.forbidden) for case in cases]
+    trials = [run_case(answer, case, question.forbidden) for case in cases]
+    check_returned(trials)
     comparison = Comparison(question, trials)
-    failed = comparison.failed
-    if not failed:
-        check_arguments_unchanged(trials, credit.SLIP)
-        return Assessment([RIGHT], f"Right on all {len(cases)} cases.")
+    if comparison.failed:
+        assessment = _assess_failure(comparison, attempt)
+    else:
+        assessment = Assessment([RIGHT], f"Right on all {len(cases)} cases.")
+    return charged_for_changes(assessment, trials)
 
-    mistake, shown, share = diagnose(comparison)
-    most = _most_credit(question, mistake)
-    if share < most and _is_one_symbol_out(comparison, answer):
-        mistake = mistake or ONE_SYMBOL
-        share = most
-    is_explained = mistake is not None and share >= credit.HALF
-    check_arguments_unchanged(trials, credit.SLIP * share if is_explained else 0)
+
+def charged_for_changes(assessment: Assessment, trials: Iterable[Trial]) -> Assessment:
+    """Return the assessment, with no more than a slip's credit if an argument was changed."""
+    if not any(trial.changed_arguments for trial in trials):
+        return assessment
+    parts = [Part(min(assessment.share, IN_PLACE.credit), IN_PLACE.name)]
+    if assessment.share == 1:
+        return Assessment(parts, IN_PLACE.message)
+    return Assessment(parts, f"{IN_PLACE.message}\n{assessment.message}", assessment.evidence)
+
+
+def _assess_failure(comparison: Comparison, attempt: float) -> Assessment:
+    question = comparison.question
+    trials = comparison.trials
+    diagnosis = diagnose(comparison)
+    share = credit_for_function(comparison, diagnosis, attempt)
+    mistake, shown, _ = diagnosis
     trial = trials[shown]
     expected = comparison.expected[shown]
     lines = [mistake.message] if mistake else []
@@ -55,37 +65,16 @@ def assess_function(question: Function, answer: Any) -> Assessment:
         lines.append(trial.error)
     elif not mistake:
         lines.append(_explain(expected, trial.value, question.tolerance))
-    heading = f"It fails {len(failed)} of {len(cases)} cases. The smallest that shows it:"
+    failures = len(comparison.failed)
+    heading = f"It fails {failures} of {len(trials)} cases. The smallest that shows it:"
     evidence = markup.text(heading) + _draw_trial(question, trial, expected)
     return Assessment([Part(share, mistake.name if mistake else None)], "\n".join(lines), evidence)
 
 
-def _most_credit(question: Function, mistake: Mistake | None) -> float:
-    """Return the credit for one wrong symbol, unless the question has fixed another."""
-    foreseen = {each.name for each in [*question.mistakes, BOOK_ANSWER]}
-    if not mistake or mistake.name not in foreseen:
-        return ONE_SYMBOL.credit
-    return mistake.credit
-
-
-def _is_one_symbol_out(comparison: Comparison, answer: Any) -> bool:
-    """Return whether changing one symbol, or moving one line, makes the answer right."""
-    if is_a_guess(comparison):
-        return False
-    order = dict.fromkeys([*comparison.failed, *range(len(comparison.trials))])
-
-    def passes(copy: Any, i: int) -> bool:
-        try:
-            trial = attempt(copy, comparison.trials[i].case, ())
-        except (Wrong, NotAttempted):
-            return False
-        return not trial.error and comparison.same(comparison.expected[i], trial.value)
-
-    return any(all(passes(copy, i) for i in order) for copy in mended(answer, "symbol"))
-
-
 def _explain(expected: Any, actual: Any, tolerance: float) -> str:
     """Say how a result is wrong, when no known mistake accounts for it."""
+    if actual is None:
+        return "On some cases your function returns None. Does every path end in a return?"
     place, right, given = next(differences(expected, actual, tolerance))
     subject = f"Item {place} of your result" if place else "Your result"
     array = numeric(given)

@@ -21,8 +21,10 @@ def as_array(answer: object, shape: Shape) -> Array:
     if array is None or array.size == 0 or not np.isfinite(array).all():
         wanted = "finite numbers, in rows of equal length" if len(shape) > 1 else "finite numbers"
         raise Unreadable(None, f"The answer should hold {wanted}. Yours is {describe(answer)}.")
-    if None not in shape and array.squeeze().shape == tuple(n for n in shape if n != 1):
-        return array.reshape([n or 0 for n in shape])  # only its brackets may differ
+    long_axes = [n for n in shape if n != 1]
+    if not _fits(array.shape, shape) and _fits(array.squeeze().shape, long_axes):
+        lengths = iter(array.squeeze().shape)  # only its brackets differ
+        array = array.reshape([1 if n == 1 else next(lengths) for n in shape])
     if not _fits(array.shape, shape):
         wanted = f"have shape {tuple(shape)}".replace("None", "any") if shape else "be one number"
         yours = f"has shape {array.shape}" if array.ndim else "is one number"

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cnnlab.checks import markup, watch
-from cnnlab.checks.cases import generator
+from cnnlab.checks import markup, mending, watch
 from cnnlab.checks.compare import same, with_keys
-from cnnlab.checks.credit import MOST, SLIP
+from cnnlab.checks.credit import SLIP
+from cnnlab.checks.designs import assess_design
 from cnnlab.checks.functions import assess_function
+from cnnlab.checks.method_marks import credit_for_attempt
 from cnnlab.checks.questions import (
     Design,
     Function,
@@ -22,7 +23,6 @@ from cnnlab.checks.questions import (
 )
 from cnnlab.checks.result import RIGHT, Assessment, Part, Result
 from cnnlab.checks.slips import BOOK_ANSWER, small_fault
-from cnnlab.checks.trial import attempt, check_arguments_unchanged, mended
 from cnnlab.checks.values import assess_value
 
 
@@ -49,40 +49,12 @@ def assess(question: Question, answer: Any) -> Assessment:
     """Find what is right and wrong in an answer. Raises `NotAttempted` for a blank one."""
     if is_unfilled(answer):
         raise NotAttempted
-    as_written = _assess_as_written(question, answer)
     if isinstance(question, Value) or not callable(answer):
-        return as_written
-    return _allow_for_small_fault(question, answer, as_written)
-
-
-def _allow_for_small_fault(question: Question, answer: Any, as_written: Assessment) -> Assessment:
-    """If a small fault hides a function's work, credit what it does once that is mended."""
-    fault = small_fault(as_written.message) if as_written.share < SLIP else None
-    copies = mended(answer, fault.like) if fault else []
-    if not fault or not copies:
-        return as_written
-    try:
-        underneath = _assess_as_written(question, copies[0])
-    except NotAttempted:
-        return as_written
-    if underneath.share * fault.credit <= as_written.share:
-        return as_written
-    name = as_written.parts[0].mistake or fault.name
-    parts = [Part(part.credit * fault.credit, name) for part in underneath.parts]
-    rest = "The rest is right." if underneath.share == 1 else "There is more to mend after that."
-    return Assessment(parts, f"{as_written.message}\n{rest}", as_written.evidence)
-
-
-def _assess_as_written(question: Question, answer: Any) -> Assessment:
-    try:
-        with np.errstate(all="ignore"):
-            assessment = _assess_by_kind(question, answer)
-    except Wrong as wrong:
-        assessment = _rejection(wrong)
-    if _is_book_value(question, answer) and set(assessment.parts) != {RIGHT}:
-        message = f"{BOOK_ANSWER.message}\n{assessment.message}"
-        return Assessment([Part(0, BOOK_ANSWER.name)], message, assessment.evidence)
-    return assessment
+        return _assess_as_written(question, answer, attempt=0)
+    attempt = credit_for_attempt(question, answer)
+    if isinstance(question, Design) and question.stand_ins:
+        return _allow_for_earlier_faults(question, answer, attempt)
+    return _allow_for_small_fault(question, answer, attempt)
 
 
 def is_unfilled(answer: object) -> bool:
@@ -93,13 +65,68 @@ def is_unfilled(answer: object) -> bool:
     return answer is ...
 
 
-def _assess_by_kind(question: Question, answer: Any) -> Assessment:
+def _allow_for_earlier_faults(question: Design, answer: Any, attempt: float) -> Assessment:
+    """Assess a function. If an answer that it calls is faulty, let the solution stand in."""
+    as_written = _allow_for_small_fault(question, answer, attempt)
+    faulty = _faulty_earlier_answers(question, answer) if as_written.share < 1 else []
+    if not faulty:
+        return as_written
+    supported = watch.beside(answer, mending.with_stand_ins, question.stand_ins, faulty)
+    alone = _assess_as_written(question, supported, attempt)
+    advice = f"Mend your {' and '.join(faulty)} first: a fault there shows here too."
+    if alone.share == 1:
+        message = f"This function is right, and keeps its points. {advice}"
+        return Assessment([Part(1, "inherited fault")], message)
+    best = max(alone, as_written, key=lambda assessment: assessment.share)
+    return best._replace(message=f"{best.message}\n{advice}")
+
+
+def _faulty_earlier_answers(question: Design, answer: Any) -> list[str]:
+    """Return the names of the earlier answers that this one may call, and that are not right."""
+    answers = watch.beside(answer, watch.earlier_answers, [each.id for each in question.earlier])
+    defined = [each for each in question.earlier if each.id in answers]
+    return [each.id for each in defined if not mark(each, answers[each.id])]
+
+
+def _allow_for_small_fault(question: Question, answer: Any, attempt: float) -> Assessment:
+    """Assess a function. If a small fault hides its work, credit what it does once mended."""
+    as_written = _assess_as_written(question, answer, attempt)
+    fault = small_fault(as_written.message) if as_written.share < SLIP else None
+    copy = watch.beside(answer, mending.mended_copy, fault.like) if fault else None
+    if not fault or not copy:
+        return as_written
+    try:
+        underneath = _assess_as_written(question, copy, attempt)
+    except NotAttempted:
+        return as_written
+    name = as_written.parts[0].mistake or fault.name
+    parts = [Part(part.credit * fault.credit, name) for part in underneath.parts]
+    rest = "The rest is right." if underneath.share == 1 else "There is more to mend after that."
+    return Assessment(parts, f"{as_written.message}\n{rest}", as_written.evidence)
+
+
+def _assess_as_written(question: Question, answer: Any, attempt: float) -> Assessment:
+    """`attempt` is the credit of a function whose results show nothing either way."""
+    try:
+        with np.errstate(all="ignore"):
+            assessment = _assess_by_kind(question, answer, attempt)
+    except Wrong as wrong:
+        if wrong.name is None or isinstance(wrong, Unreadable):
+            wrong.credit = max(wrong.credit, attempt)
+        assessment = _rejection(wrong)
+    if _is_book_value(question, answer) and set(assessment.parts) != {RIGHT}:
+        message = f"{BOOK_ANSWER.message}\n{assessment.message}"
+        return Assessment([Part(0, BOOK_ANSWER.name)], message, assessment.evidence)
+    return assessment
+
+
+def _assess_by_kind(question: Question, answer: Any, attempt: float) -> Assessment:
     if isinstance(question, Value):
         return assess_value(question, answer)
     if isinstance(question, Function):
-        return assess_function(question, answer)
+        return assess_function(question, answer, attempt)
     if isinstance(question, Design):
-        return _assess_design(question, answer)
+        return assess_design(question, answer)
     raise TypeError("A question must be a Value, a Function or a Design.")
 
 
@@ -115,48 +142,3 @@ def _rejection(wrong: Wrong) -> Assessment:
     faults = wrong.faults if isinstance(wrong, WrongParts) else [wrong]
     parts = [Part(fault.credit, fault.name) if fault else RIGHT for fault in faults]
     return Assessment(parts, wrong.message, markup.pictures(wrong.pictures))
-
-
-def _assess_design(question: Design, answer: Any) -> Assessment:
-    def watched_answer(*case: Any) -> Any:
-        try:
-            trial = attempt(answer, case, question.forbidden)
-        except Wrong as wrong:
-            raise Unreadable(wrong.name, wrong.message) from None
-        if trial.error:
-            raise Unreadable(None, trial.error)
-        check_arguments_unchanged([trial])
-        return trial.value
-
-    submitted = watched_answer if callable(answer) else answer
-    if question.keys:
-        submitted = with_keys(question.keys, submitted)
-    try:
-        verdict = question.judge(submitted, generator(question.id))
-    except Wrong as wrong:
-        raise _with_inherited_faults(question, answer, wrong) from None
-    message, pictures = verdict if isinstance(verdict, tuple) else (verdict, {})
-    if not isinstance(message, str):  # above all False, which must not earn the points
-        raise TypeError(
-            f"The judge of {question.id!r} returned {message!r}. "
-            "It must return a sentence for a right answer, and raise Wrong for a wrong one."
-        )
-    return Assessment([RIGHT], message, markup.pictures(pictures))
-
-
-def _with_inherited_faults(question: Design, answer: Any, wrong: Wrong) -> Wrong:
-    """Return a rejection that names any faulty earlier answer, which is not charged again."""
-    if not question.earlier:
-        return wrong
-    answers = watch.earlier_answers(answer, [each.id for each in question.earlier])
-    results = [mark(each, answers[each.id]) for each in question.earlier if each.id in answers]
-    faulty = [result for result in results if not result]
-    if not faulty:
-        return wrong
-    names = " and ".join(result.question for result in faulty)
-    message = f"{wrong.message}\nMend your {names} first: a fault there shows here too."
-    # Its own work can be credited only if it ran to the end, on earlier answers that were tried.
-    if isinstance(wrong, Unreadable) or not all(result.points for result in faulty):
-        return Wrong(wrong.name, message, wrong.pictures, wrong.credit)
-    name = wrong.name if wrong.name and wrong.credit >= MOST else "inherited fault"
-    return Wrong(name, message, wrong.pictures, max(wrong.credit, MOST))

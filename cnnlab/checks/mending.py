@@ -1,67 +1,61 @@
-"""Copy a learner's function with one small fault mended, so that the rest of it can be marked.
+"""Copy a learner's function with one fault set aside, so that the rest of it can be marked.
 
-The grader copies this file into its sandbox, so it holds no answers and imports no sibling.
+The grader copies this file into its sandbox, so it holds no answers.
 """
 
 import ast
 import builtins
 import inspect
-import textwrap
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from cnnlab import ops, shapes
+from cnnlab.checks.watch import definition_of
+
 Names = dict[str, Any]
-MOST_COPIES = 250
-_CONFUSED: dict[type, list[type]] = {
-    ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Add, ast.Div],
-    ast.Div: [ast.Mult, ast.FloorDiv],
-    ast.FloorDiv: [ast.Div],
-    ast.Lt: [ast.LtE, ast.Gt],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt],
-    ast.GtE: [ast.Gt, ast.LtE],
-}
 _USUAL_ATTRIBUTES = [*dir(np.ndarray), *dir(list), *dir(dict)]
+_IMPORTABLE: Names = {"math": math, "numpy": np}
+for _module in (np, np.lib.stride_tricks, shapes, ops):
+    _IMPORTABLE |= {name: value for name, value in vars(_module).items() if callable(value)}
 
 
-def mended_copies(function: Any, fault: str) -> list[Callable[..., Any]]:
-    """Return a copy of a function for each way to mend it. With no source, there are none.
+def mended_copy(function: Any, fault: str) -> Callable[..., Any] | None:
+    """Return a copy of a function with a fault mended, or None if there is nothing to mend.
 
     Args:
         function: The learner's function, which is left as it is.
-        fault: "return", "spelling" or "division", which have one mend each, or "symbol".
+        fault: "return", "spelling" or "division".
     """
-    definition = _definition(function)
+    definition = definition_of(function) if inspect.isfunction(function) else None
     if definition is None:
-        return []
+        return None
     names = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
-    if fault == "symbol":
-        if _may_loop_for_ever(definition, names):
-            return []
-        changes = chain(_move_each_line(definition), _change_each_symbol(definition))
-        return [_compile(definition, names) for _ in islice(changes, MOST_COPIES)]
-    before = ast.dump(definition)
+    before = ast.dump(definition), len(names)
     _MENDS[fault](definition, names)
-    return [] if ast.dump(definition) == before else [_compile(definition, names)]
+    is_changed = (ast.dump(definition), len(names)) != before
+    return _compile(definition, names) if is_changed else None
 
 
-def _definition(function: Any) -> ast.FunctionDef | None:
-    if not inspect.isfunction(function) or function.__name__ == "<lambda>":
-        return None
-    try:
-        statement = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
-    except (OSError, SyntaxError):
-        return None
-    if not isinstance(statement, ast.FunctionDef):
-        return None
-    return statement
+def with_stand_ins(function: Any, source: str, replaced: list[str]) -> Callable[..., Any]:
+    """Return the function as it runs when the names in `replaced` are those of `source`."""
+    stand_ins: Names = {"np": np}
+    exec(source, stand_ins)
+    scope = function.__globals__  # the learner's helpers look there too
+
+    def copy(*arguments: Any) -> Any:
+        own = {name: scope[name] for name in replaced}
+        scope.update({name: stand_ins[name] for name in replaced})
+        try:
+            return function(*arguments)
+        finally:
+            scope.update(own)
+
+    return copy
 
 
 def _compile(definition: ast.FunctionDef, names: Names) -> Any:
@@ -76,62 +70,6 @@ def _compile(definition: ast.FunctionDef, names: Names) -> Any:
             return scope[definition.name](*arguments)
 
     return copy
-
-
-def _may_loop_for_ever(definition: ast.FunctionDef, names: Names) -> bool:
-    """Return whether the function, or one that it names, has a while loop."""
-    used = {node.id for node in ast.walk(definition) if isinstance(node, ast.Name)}
-    helpers = filter(None, (_definition(names.get(name)) for name in used))
-    trees = [definition, *helpers]
-    return any(isinstance(node, ast.While) for tree in trees for node in ast.walk(tree))
-
-
-def _move_each_line(definition: ast.FunctionDef) -> Iterator[None]:
-    """Move one line, yield, and move it back: past its neighbour, or out of its loop's end."""
-    blocks = (ast.FunctionDef, ast.For, ast.If)
-    for body in [node.body for node in ast.walk(definition) if isinstance(node, blocks)]:
-        original = list(body)
-        for i, statement in enumerate(original):
-            if isinstance(statement, ast.For) and len(statement.body) > 1:
-                body.insert(i + 1, statement.body.pop())
-                yield
-                statement.body.append(body.pop(i + 1))
-            if i:
-                body.insert(i - 1, body.pop(i))
-                yield
-                body[:] = original
-
-
-def _change_each_symbol(definition: ast.FunctionDef) -> Iterator[None]:
-    """Change one symbol of the body, yield, and change it back, for each likely slip in turn."""
-    nodes = [node for statement in definition.body for node in ast.walk(statement)]
-    stored = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    stored.sort(key=lambda node: (node.lineno, node.col_offset))
-    arguments = [argument.arg for argument in definition.args.args]
-    variables = list(dict.fromkeys([*arguments, *(node.id for node in stored)]))
-    for node in nodes:
-        field, others = _alternatives(node, variables)
-        for other in others:
-            original = getattr(node, field)
-            setattr(node, field, other)
-            yield
-            setattr(node, field, original)
-
-
-def _alternatives(node: ast.AST, variables: list[str]) -> tuple[str, list[Any]]:
-    """Return a field of a node, and what it may have been meant to hold."""
-    match node:
-        case ast.BinOp(op=operator) | ast.AugAssign(op=operator):
-            return "op", [other() for other in _CONFUSED.get(type(operator), [])]
-        case ast.Compare(ops=[operator]):
-            return "ops", [[other()] for other in _CONFUSED.get(type(operator), [])]
-        case ast.Constant(value=int(number)):
-            return "value", [number - 1, number + 1]
-        case ast.Name(id=name, ctx=ast.Load()) if name in variables:
-            place = variables.index(name)  # such pairs as i and j are defined side by side
-            neighbours = variables[max(0, place - 1) : place + 2]
-            return "id", [other for other in neighbours if other != name]
-    return "", []
 
 
 def _return_the_result(definition: ast.FunctionDef, names: Names) -> None:
@@ -178,7 +116,7 @@ def _variable(target: ast.expr) -> ast.expr | None:
 
 
 def _correct_spelling(definition: ast.FunctionDef, names: Names) -> None:
-    """Replace each name that does not exist by the nearest one that does."""
+    """Import each name that does not exist, or else replace it by the nearest one that does."""
     nodes = list(ast.walk(definition))
     variables = [node for node in nodes if isinstance(node, ast.Name)]
     own = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
@@ -188,7 +126,11 @@ def _correct_spelling(definition: ast.FunctionDef, names: Names) -> None:
     known_names = [*sorted(own), *names, *dir(builtins)]
     initials = {argument.arg[0].lower(): argument.arg for argument in definition.args.args}
     for variable in variables:
-        if variable.id not in known_names:  # a formula's S may stand for the argument stride
+        if variable.id in known_names:
+            continue
+        if variable.id in _IMPORTABLE:
+            names[variable.id] = _IMPORTABLE[variable.id]
+        else:  # a formula's S may stand for the argument stride
             spelt_out = initials.get(variable.id.lower())
             variable.id = spelt_out or _nearest(variable.id, known_names)
     for node in nodes:

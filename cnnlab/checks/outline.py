@@ -7,7 +7,7 @@ import numpy as np
 
 from cnnlab.checks.compare import describe, has_parts, numeric
 from cnnlab.checks.questions import Case, NotAttempted, Wrong
-from cnnlab.checks.trial import attempt, check_arguments_unchanged
+from cnnlab.checks.trial import IN_PLACE, check_returned, run_case
 
 _BY_AXES = ["a number", "a list of numbers", "a list of rows"]
 
@@ -34,10 +34,12 @@ def check_form(answer: Any, form: Any, example: Case | None = None) -> None:
     try:
         if example is not None and answer is not ...:
             with np.errstate(all="ignore"):
-                trial = attempt(answer, example, ())
+                trial = run_case(answer, example, ())
             if trial.error:
                 raise Wrong(None, trial.error)
-            check_arguments_unchanged([trial])
+            check_returned([trial])
+            if trial.changed_arguments:
+                raise Wrong(IN_PLACE.name, IN_PLACE.message)
             answer = trial.value
         faults = _faults(answer, form, "The answer" if example is None else "Its result")
     except NotAttempted:

@@ -90,6 +90,8 @@ class Question:
         points: What a right answer earns.
         hints: What `hint` shows, one more at each call.
         book_answer: In a variant, the answer to the book's version, which earns nothing.
+        solution: The code of a model answer. With it, a function whose fault is not known
+            earns part marks by how much of the work it holds.
     """
 
     id: str
@@ -97,6 +99,7 @@ class Question:
     _: KW_ONLY
     hints: Sequence[str] = ()
     book_answer: Any = None
+    solution: str = ""
 
     def __post_init__(self) -> None:
         if not isinstance(self.points, int | float) or not 0 < self.points < float("inf"):
@@ -154,11 +157,14 @@ class Design(Question):
         forbidden: As for `Function`, if the answer is a function.
         keys: Those of the answer, if it is a dict. The judge is then given all of them, as they
             are spelt here, with `...` for any that is left out.
-        earlier: The questions whose answers this one calls, and whose faults it would inherit.
+        earlier: The questions whose answers this one calls.
+        stand_ins: Code that defines right answers to those, which take the place of faulty ones.
+            It runs beside the learner's code, so it must be no secret.
     """
 
     judge: Callable[[Any, np.random.Generator], str | tuple[str, Pictures]]
     _: KW_ONLY
     forbidden: Sequence[str] = ()
     keys: Sequence[str] = ()
-    earlier: Sequence[Function] = ()
+    earlier: Sequence[Question] = ()
+    stand_ins: str = ""

@@ -3,18 +3,19 @@
 Each message first says what was seen, which is certain, and only then what may have caused it.
 """
 
-import ast
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations, product
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from cnnlab.checks.compare import differences, has_parts, numeric, same
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
 from cnnlab.checks.questions import Mistake
 from cnnlab.ops.arrays import Array
 
@@ -139,7 +140,7 @@ _OF_RESULTS = [
         "stops early",
         "Only the first part of the result is there. Is the return indented into a loop?",
         partial(_cut_short, 1),
-        credit=MISUNDERSTANDING,
+        credit=MOST,
     ),
     Mistake(
         "one short",
@@ -197,9 +198,10 @@ _PERCENT = Mistake(
 )
 _OTHER_FORM = Mistake(
     "right value, wrong form",
-    "The value is right, but it is inside quotes or an extra pair of brackets. Take them off.",
+    "The value is right. Give it as plain real numbers, with no quotes, units or extra brackets.",
     credit=DETAIL,
 )
+_NUMBER = re.compile(r"(-?\d+(?:\.\d+|/[1-9]\d*)?) ?(%?)")  # such as 9/16, or 12.5%
 _COMMA = Mistake("comma in a number", "Python reads 12,345 as two numbers. Write 12345 or 12_345.")
 # Here `like` gives the ways in which the right tuple may come out.
 _OF_TUPLES = [
@@ -229,33 +231,35 @@ _ERRORS = {
     _FLOAT_AS_SIZE: Mistake(
         "missing floor",
         "A size or an index is a float. / gives one even for 6 / 2: use //.",
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
     r"remapped shapes.*requested shape \(\d, ?2\)": Mistake(
         "not one pair for each axis",
         "np.pad needs one (before, after) pair for each axis, with (0, 0) for those left alone.",
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
     r"shapes (\(\d+,\d+,[\d,]+\) \(\d+,\)|\(\d+,\) \(\d+,\d+,)": Mistake(
         "vector on the wrong axis",
         "Broadcasting lines a vector up with the last axis. If it belongs to another, give it an "
         "axis of length 1 for each later one, as in v[:, None, None].",
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
     r"Cannot cast ufunc .* to dtype\('u?int": Mistake(
         "whole numbers only",
         "An array of integers cannot take fractions. Make it with floats.",
-        credit=MISUNDERSTANDING,
+        credit=SLIP,
     ),
     r"truth value of an array": Mistake(
         "array used as one truth value",
         "Python's if, and, or, max and min take single values. For arrays, use np.where, &, |, "
         "np.maximum and np.minimum.",
+        credit=SLIP,
     ),
     r"matmul: Input operand 1 has a mismatch|not aligned": Mistake(
         "matrix product does not fit",
         "A matrix product needs its inner sizes to be equal. Print both shapes: is a transpose or "
         "a flattening missing, or are the two in the wrong order?",
+        credit=SLIP,
     ),
 }
 
@@ -268,10 +272,10 @@ def in_value(right: Any, given: Any) -> Mistake | None:
         if same([int(group) for group in f"{right:,}".split(",")], given):
             return replace(_COMMA, credit=DETAIL)
         return _COMMA
-    if same(right, _unwrapped(given)):
+    array = numeric(right)
+    if same(right, _numbers_in(given, () if array is None else array.shape)):
         return _OTHER_FORM
     # Of a single number, it would give the answer away to say that only its sign is wrong.
-    array = numeric(right)
     if array is None or array.size == 1:
         possible = [_FLOOR_BY_HAND, _ONE_DIGIT] if isinstance(right, int) else [_ROUNDED, _PERCENT]
         return _first_shown([(right, given)], possible)
@@ -281,19 +285,17 @@ def in_value(right: Any, given: Any) -> Mistake | None:
     return _first_shown([(right, given)], [_ROUNDED, _ARITHMETIC, *_OF_ARRAYS, _PERCENT])
 
 
-def _unwrapped(given: Any) -> Any:
-    """Return the value that a text spells, such as "1,516" or "25%", or the only item of a list."""
+def _numbers_in(given: Any, shape: tuple[int, ...]) -> Any:
+    """Return the plain numbers of a text, a complex number or a list of one, in this shape."""
     if isinstance(given, list | tuple) and len(given) == 1:
         return given[0]
-    if not isinstance(given, str) or len(given) > 1000:
+    if isinstance(given, complex):
+        return np.real_if_close(given, tol=1e-9)
+    if not isinstance(given, str) or len(given) > 300:
         return given
-    digits = given.replace(",", "").strip()
-    try:
-        if re.fullmatch(r"-?[\d.]+ ?%", digits):
-            return float(digits[:-1]) / 100
-        return float(digits) if re.fullmatch(r"-?[\d.]+", digits) else ast.literal_eval(given)
-    except (ValueError, SyntaxError, TypeError):
-        return given
+    found = _NUMBER.findall(given if shape else given.replace(",", ""))
+    numbers = [float(Fraction(number)) / (100 if percent else 1) for number, percent in found]
+    return np.reshape(numbers, shape) if len(numbers) == prod(shape) else given
 
 
 def in_results(pairs: Sequence[tuple[Any, Any]], tolerance: float) -> Mistake | None:

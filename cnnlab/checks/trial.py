@@ -1,6 +1,6 @@
 """Call a learner's function once, and note everything that it does."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass
@@ -8,12 +8,19 @@ from typing import Any
 
 from cnnlab.checks import watch
 from cnnlab.checks.compare import same
-from cnnlab.checks.mending import mended_copies
-from cnnlab.checks.questions import Case, NotAttempted, Wrong
+from cnnlab.checks.credit import SLIP
+from cnnlab.checks.questions import Case, Mistake, NotAttempted, Unreadable, Wrong
 
 PRINT_LIMIT = 2000  # characters kept of what one call prints
 # After one of these, another call would only waste more time.
 FATAL = (TimeoutError, MemoryError, ChildProcessError, SystemExit)
+IN_PLACE = Mistake(
+    "input modified in place",
+    "Your function changes an argument that it was given, so its caller's data is spoilt. "
+    "Assigning to a slice, += and out= all write into the array itself, and a slice or a reshape "
+    "shares its memory. Build a new array, or work on a .copy().",
+    credit=SLIP,
+)
 
 
 @dataclass
@@ -27,7 +34,7 @@ class Trial:
     changed_arguments: bool = False
 
 
-def attempt(function: Callable[..., Any], case: Case, forbidden: Collection[str]) -> Trial:
+def run_case(function: Callable[..., Any], case: Case, forbidden: Collection[str]) -> Trial:
     """Call `function` on a copy of `case`. Raises `Wrong` for a fault that no value redeems."""
     trial = Trial(case)
     arguments = deepcopy(case)
@@ -49,44 +56,24 @@ def attempt(function: Callable[..., Any], case: Case, forbidden: Collection[str]
     if path := watch.first_forbidden(paths, forbidden):
         raise forbidden_call(path)
     if not trial.error:
-        _check_returned(function, trial)
+        if trial.value is ... or (trial.value is None and watch.is_blank(function)):
+            raise NotAttempted
         trial.changed_arguments = not same(case, arguments, tolerance=0)
     return trial
 
 
-def mended(function: Any, fault: str) -> list[Callable[..., Any]]:
-    """Return a function's `mended_copies`, which are made in the process where it runs."""
-    if isinstance(function, watch.Remote):
-        return list(function._mended_(fault))
-    return mended_copies(function, fault)
-
-
-def _check_returned(function: Callable[..., Any], trial: Trial) -> None:
-    if trial.value is ...:
-        raise NotAttempted
-    if trial.value is not None:
+def check_returned(trials: Sequence[Trial]) -> None:
+    """Raise `Unreadable` if the function returned None in every trial that it got through."""
+    finished = [trial for trial in trials if not trial.error]
+    if not finished or any(trial.value is not None for trial in finished):
         return
-    if watch.is_blank(function):
-        raise NotAttempted
-    if trial.printed:
-        raise Wrong(
+    if finished[0].printed:
+        raise Unreadable(
             "print for return",
             "Your function prints, but returns None. print shows a value to you; "
             "return hands it to the code that called the function.",
         )
-    raise Wrong("no return", "Your function returns None. Does every path end in a return?")
-
-
-def check_arguments_unchanged(trials: Iterable[Trial], credit: float = 0) -> None:
-    """Raise `Wrong`, with this credit, if the function changed an argument in any trial."""
-    if any(trial.changed_arguments for trial in trials):
-        raise Wrong(
-            "input modified in place",
-            "Your function changes an argument that it was given, so its caller's data is "
-            "spoilt. Assigning to a slice, += and out= all write into the array itself, and a "
-            "slice or a reshape shares its memory. Build a new array, or work on a .copy().",
-            credit=credit,
-        )
+    raise Unreadable("no return", "Your function returns None. Does every path end in a return?")
 
 
 def forbidden_call(path: str) -> Wrong:

@@ -10,10 +10,16 @@ import io
 import sys
 import textwrap
 import traceback
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
+
+_OPERATIONS = (
+    *(ast.BinOp, ast.AugAssign, ast.Compare),
+    *(ast.Call, ast.Attribute, ast.Subscript),
+    *(ast.For, ast.While, ast.comprehension),
+)
 
 
 class Remote:
@@ -22,12 +28,8 @@ class Remote:
     blank: bool
     calls: list[str]
 
-    def _mended_(self, fault: str) -> Any:
-        """Return its `mended_copies`, made there. The odd name hides no attribute of its own."""
-        raise NotImplementedError
-
-    def _earlier_answers_(self, names: list[str]) -> Any:
-        """Return its `earlier_answers`, looked up there."""
+    def _apply_(self, operation: str, *arguments: Any) -> Any:
+        """Return `operation(it, *arguments)`, run there. The odd name hides none of its own."""
         raise NotImplementedError
 
 
@@ -35,6 +37,13 @@ class RemoteError(Exception):
     """An error that a `Remote` function raised."""
 
     line = ""
+
+
+def beside(function: Any, operation: Callable[..., Any], *arguments: Any) -> Any:
+    """Return `operation(function, *arguments)`, run in the process where the function is."""
+    if isinstance(function, Remote):
+        return function._apply_(operation.__name__, *arguments)
+    return operation(function, *arguments)
 
 
 class Transcript(io.StringIO):
@@ -147,16 +156,21 @@ def _names(entry: str, path: str) -> bool:
     return all(part in remaining for part in entry.split("."))
 
 
+def definition_of(function: Any) -> ast.FunctionDef | None:
+    """Return a function's `def` statement, or None if it has no source or is a lambda."""
+    try:
+        statement = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, TypeError, SyntaxError):  # it has no source, or is part of a longer line
+        return None
+    return statement if isinstance(statement, ast.FunctionDef) else None
+
+
 def is_blank(function: Any) -> bool:
     """Return whether a function's source holds no more than a docstring, `pass` and `...`."""
     if isinstance(function, Remote):
         return function.blank
-    try:
-        source = textwrap.dedent(inspect.getsource(function))
-        definition = ast.parse(source).body[0]
-    except (OSError, TypeError, SyntaxError):  # it has no source, or is part of a longer line
-        return False
-    return isinstance(definition, ast.FunctionDef) and all(map(_does_nothing, definition.body))
+    definition = definition_of(function)
+    return definition is not None and all(map(_does_nothing, definition.body))
 
 
 def _does_nothing(statement: ast.stmt) -> bool:
@@ -168,10 +182,23 @@ def _does_nothing(statement: ast.stmt) -> bool:
     return False
 
 
+def outline_of(function: Any) -> tuple[int, float]:
+    """Return how many operations a function holds, and the share of its arguments that it reads."""
+    definition = definition_of(function)
+    if definition is None:
+        return 0, 0
+    arguments = {argument.arg for argument in definition.args.args}
+    names = {node.id for node in ast.walk(definition) if isinstance(node, ast.Name)}
+    return count_operations(definition), len(arguments & names) / max(1, len(arguments))
+
+
+def count_operations(code: ast.AST) -> int:
+    """Return the number of sums, comparisons, calls, look-ups and loops in some code."""
+    return sum(isinstance(node, _OPERATIONS) for node in ast.walk(code))
+
+
 def earlier_answers(function: Any, names: list[str]) -> dict[str, Any]:
     """Return the functions of these names that a function can see, if it calls any of them."""
-    if isinstance(function, Remote):
-        return dict(function._earlier_answers_(names))
     if not inspect.isfunction(function) or not set(names) & set(function.__code__.co_names):
         return {}
     scope = function.__globals__

@@ -72,11 +72,8 @@ class FunctionHandle(Handle, watch.Remote):
     def calls(self) -> list[str]:  # type: ignore[override]
         return self._referent_.link.proxy(self._referent_.answer).calls
 
-    def _mended_(self, fault: str) -> Any:
-        return _apply("mend", self, fault)
-
-    def _earlier_answers_(self, names: list[str]) -> Any:
-        return _apply("earlier", self, names)
+    def _apply_(self, operation: str, *arguments: Any) -> Any:
+        return _apply(operation, self, *arguments)
 
 
 class ObjectHandle(Handle):

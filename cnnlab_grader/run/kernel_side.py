@@ -45,8 +45,10 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "repr": repr,
     "isinstance": isinstance,
     "deepcopy": copy.deepcopy,
-    "mend": mending.mended_copies,
-    "earlier": watch.earlier_answers,
+    "outline_of": watch.outline_of,
+    "earlier_answers": watch.earlier_answers,
+    "mended_copy": mending.mended_copy,
+    "with_stand_ins": mending.with_stand_ins,
 }
 
 

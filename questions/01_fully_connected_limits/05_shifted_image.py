@@ -26,6 +26,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 fill = vary(0, [-3, -2, -1, 1, 2, 3, 5, 9])
 comes_in = f"**the value {fill}** comes" if fill else "zeros come"
 blank = f"np.full_like(image, {fill})" if fill else "np.zeros_like(image)"

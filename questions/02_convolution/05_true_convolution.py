@@ -29,6 +29,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def true_convolution(x, kernel):

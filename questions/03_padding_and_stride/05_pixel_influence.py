@@ -28,6 +28,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def pixel_influence(size, kernel, stride, padding):

@@ -28,6 +28,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def ragged_average(x, size):

@@ -25,6 +25,7 @@ from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 
 POINTS = 2
 DIFFICULTY = 3
+REPAIR = True
 
 
 def pixels_seen(layers, index):

@@ -26,6 +26,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def subsample(x, coefficient, bias, size):

@@ -30,6 +30,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def subsample_backward(grad, x, coefficient, size):

@@ -27,6 +27,7 @@ from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def clipped_gradients(grads, limit):

@@ -14,11 +14,12 @@ import numpy as np
 import cnnlab
 from cnnlab import nn
 from cnnlab.checks import Wrong
-from cnnlab.checks.credit import DETAIL, HALF, MOST, SLIP
+from cnnlab.checks.credit import HALF, MOST, SLIP
 from cnnlab.checks.form import borrow
 
 POINTS = 4
 DIFFICULTY = 2
+REPAIR = True
 FORBIDDEN = ["cnnlab.fit"]
 TARGET = 0.8
 NEARLY = 0.7
@@ -86,11 +87,6 @@ HINTS = [
 ]
 
 
-def parameters_of(result):
-    """Return what a loop returned, or its parameters if that was the model itself."""
-    return getattr(result, "parameters", result)
-
-
 def accuracy_of(parameters):
     """Return the validation accuracy of a trained network, or 0 if it has blown up."""
     if shared.has_blown_up(parameters):
@@ -106,7 +102,7 @@ def accuracy_of(parameters):
 def would_pass(loop, images, labels):
     """Return whether a loop passes on data from which one of the two traps has been removed."""
     try:
-        return accuracy_of(parameters_of(loop(images, labels))) >= TARGET
+        return accuracy_of(loop(images, labels)) >= TARGET
     except Wrong:  # it need not accept such data
         return False
 
@@ -127,13 +123,9 @@ def judge(answer, rng):
     if not callable(answer):
         raise Wrong(None, "The answer should be a function of images and labels.")
     images, labels = friends_digits()
-    result = answer(images, labels)
-    parameters = parameters_of(result)
+    parameters = shared.parameters_of(answer(images, labels))
     accuracy = accuracy_of(parameters)
     report = f"Your network reads {accuracy:.0%} of the validation digits."
-    if accuracy >= TARGET and parameters is not result:
-        message = f"{report} Both faults are mended. Return dict(model.parameters), not the model."
-        raise Wrong("model returned", message, credit=DETAIL)
     if accuracy >= TARGET:
         return f"{report} Both faults are mended."
     if accuracy >= NEARLY:

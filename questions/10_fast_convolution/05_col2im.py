@@ -30,6 +30,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 3
+REPAIR = True
 
 
 def col2im(columns, shape, f, stride):

@@ -27,6 +27,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def top_patch(image, feature_map, field, jump, padding):

@@ -23,6 +23,7 @@ from cnnlab.checks.form import vary
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 VARIES_SINCE = 2
 carry = vary(1, [0.25, 0.5, 0.75, 2])  # the weight of the skip connection
 times = "" if carry == 1 else f"{carry} * "

@@ -25,6 +25,7 @@ from cnnlab.data.collages import load_fashion
 
 POINTS = 4
 DIFFICULTY = 2
+REPAIR = True
 TARGET = 0.55
 NEARLY = 0.4
 shared = borrow("_shared")

@@ -20,6 +20,7 @@ from cnnlab.checks.form import borrow
 
 POINTS = 4
 DIFFICULTY = 2
+REPAIR = True
 TARGET = 0.9
 NEARLY = 0.8
 FAIR = 0.72  # above what fine-tuning on dark ink reaches, at rates from 0.001 to 0.1

@@ -21,6 +21,7 @@ from cnnlab.data.collages import backgrounds
 
 POINTS = 4
 DIFFICULTY = 2
+REPAIR = True
 TARGET = 0.35
 
 

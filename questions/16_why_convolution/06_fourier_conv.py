@@ -22,6 +22,7 @@ shared = borrow("_shared")
 
 POINTS = 2
 DIFFICULTY = 2
+REPAIR = True
 
 
 def fourier_conv(x, w):

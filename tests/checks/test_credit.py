@@ -9,7 +9,7 @@ import pytest
 import cnnlab
 from cnnlab.checks import Function, Mistake, Value, Wrong, check, draw
 from cnnlab.checks.cases import reals
-from cnnlab.checks.catalogue import load
+from cnnlab.checks.catalogue import bundled, load
 
 
 def edited(name, old, new, seed=None):
@@ -90,8 +90,8 @@ def test_a_mistake_in_one_item_earns_its_credit_only_if_the_others_are_right():
     slip = Mistake("thrice", "Why.", lambda x: (3 * x, ...), credit=0.75)
     question = Function("f", 4, lambda x: (2 * x, x**2), planes, mistakes=[slip])
     assert check(question, lambda x: (3 * x, x**2)).points == 3
-    assert check(question, lambda x: (3 * x, x + 1)).points == 0
-    assert check(question, lambda x: (2 * x, x + 1)).points == 2
+    assert check(question, lambda x: (3 * x, np.exp(x))).points == 0
+    assert check(question, lambda x: (2 * x, np.exp(x))).points == 1.5
 
 
 def test_a_pattern_keeps_its_credit():
@@ -122,14 +122,14 @@ def test_a_forgotten_stride_and_a_pooling_that_only_samples_are_named():
         ("return out", "print('pooled:', out)", "print for return", 2.5),
         ("return out", "return print(f'It is {out}.')", "print for return", 2.5),
         ("return out", "", "no return", 2.5),
-        ("return out", "print(x)", "print for return", 0),
+        ("return out", "print(0)", "print for return", 0),
         ("return out", "print(cnnlab.max_pool2d(x, window, stride))", "calls cnnlab", 0),
         ("ndindex(height", "ndindex(hieght", "misspelt name", 2.5),
         ("np.zeros", "np.zeroes", "misspelt name", 2.5),
         ("x.shape[2]", "x.shpae[2]", "misspelt name", 2.5),
         ("// s", "/ s", "missing floor", 2.25),
-        ("out[:, :, i, j]", "out[:, :, i, i]", "one symbol out", 2),
-        ("fh, fw = window", "fh, fw = stride", "one symbol out", 2),
+        ("np.zeros", "zeros", "misspelt name", 2.5),
+        ("(height, width)", "(math.floor(height), width)", "misspelt name", 2.5),
     ],
 )
 def test_a_small_fault_does_not_hide_the_work_under_it(old, new, mistake, points):
@@ -146,11 +146,38 @@ def test_a_small_fault_is_allowed_for_in_a_judged_function_but_not_in_the_books_
 
 def test_an_unknown_mistake_earns_by_how_much_is_right_and_a_guess_nothing():
     question = Function("f", 6, lambda x: x[1:] ** 3, planes)
-    mostly = check(question, lambda x: x[1:] ** (3 if len(x) < 5 else 5))
-    shape_alone = check(question, lambda x: np.exp(x[1:]))
-    assert 4 < mostly.points <= 4.5 and shape_alone.points == 1
+    three_cases_of_four = check(question, lambda x: x[1:] ** 3 + (len(x) == 5))
+    assert three_cases_of_four.points == pytest.approx(6 * 3 / 4 * 3 / 4, abs=0.01)
+    assert check(question, lambda x: np.exp(x[1:])).points == 0
     assert check(question, lambda x: np.ones(x[1:].shape)).points == 0
     assert check(Function("f", 6, lambda x: len(x) > 2, planes), lambda x: True).points == 0
+
+
+def test_a_whole_attempt_keeps_a_third_even_if_it_raises_and_a_token_one_next_to_nothing():
+    def token(x, window, stride, padding):
+        return x[99]
+
+    assert check("max_pool", edited("max_pool", "return out", "return out[99]")).points == 1
+    assert check("max_pool", token).points < 0.05
+
+
+def test_code_that_was_handed_out_is_no_attempt():
+    assert check("col2im", edited("col2im", "return ", "return {}[0] + ")).points == 0
+
+
+def test_none_on_some_cases_does_not_hide_the_others():
+    result = check(Function("f", 4, np.exp, planes), lambda x: np.exp(x) if len(x) < 5 else None)
+    assert result.points == 2.25 and "returns None" in result.message
+
+
+def test_a_changed_argument_is_not_charged_on_top_of_another_fault():
+    def in_place(x):
+        x *= 3
+        return x
+
+    thrice = Mistake("thrice", "Why.", lambda x: 3 * x, credit=0.5)
+    assert check(Function("f", 4, lambda x: 2 * x, planes, mistakes=[thrice]), in_place).points == 2
+    assert check(Function("f", 4, lambda x: 3 * x, planes), in_place).points == 3
 
 
 @pytest.mark.parametrize(
@@ -165,10 +192,16 @@ def test_an_unknown_mistake_earns_by_how_much_is_right_and_a_guess_nothing():
         (0.25, "25%", 5),
         (3, 300, 0),
         ({"max": 1, "average": 2}, (1, 2), 6),
-        ({"max": 1, "average": 2}, {"avg": 2, "Max": 1}, 6),
+        ({"max": 1, "average": 2}, {"avg": 2, "Max": 1}, 3),
+        ((16, 6, 10), "16x6x10", 5),
+        (0.5625, "9/16", 5),
+        (700, "700 Hz", 5),
+        (5, 5 + 3e-16j, 5),
+        (5, 5 + 3j, 0),
+        ([4, 14], [4, 13], 3),
         ({"max": 1, "average": 2}, {"max": 1}, 3),
-        ([[1, 2], [3, 4]], [[1, 2], [..., ...]], 2),
-        ([[1, 2, 3], [4, 5, 6]], [[1, 2, 3], [4, 7, 9]], 3.6),
+        ([[1, 2], [3, 4]], [[1, 2], [..., ...]], 3),
+        ([[1, 2, 3], [4, 5, 6]], [[1, 2, 3], [4, 7, 9]], 4),
         ([0, 0, 0, 1, 1], [1, 1, 1, 1, 1], 0),
     ],
 )
@@ -189,7 +222,7 @@ def test_a_stray_half_in_an_average_is_not_a_missing_floor():
 
 def test_a_misplaced_line_is_a_slip():
     answer = edited("trace_network", "    return (depth", "        return (depth")
-    assert check("trace_network", answer).points == 2
+    assert check("trace_network", answer).points == 2.25
 
 
 def test_a_named_mistakes_credit_is_final():
@@ -218,18 +251,33 @@ def test_costs_that_follow_from_a_wrong_shape_keep_most_of_their_points():
         "parameters": 912 + 2180 + head,
         "connections": 912 * 36 * 52 + 2180 * 9 * 13 + head,
     }
-    assert check("network_costs", answer).points == 2.5
+    assert check("network_costs", answer).points == 2.75
 
 
-def test_a_fault_inherited_from_an_earlier_answer_is_named_and_not_charged_in_full():
-    answer = edited("my_lenet5", "", "")
-    answer.__globals__["table_conv"] = edited("table_conv", "", "")
-    answer.__globals__["subsample"] = edited("subsample", "+ bias", "+ 0 * bias")
+def lenet_on(subsample, old="", new=""):
+    answer = edited("my_lenet5", old, new)
+    answer.__globals__.update(table_conv=edited("table_conv", "", ""), subsample=subsample)
+    return answer
+
+
+@pytest.mark.parametrize(
+    "subsample",
+    [edited("subsample", "+ bias", "+ 0 * bias"), lambda *_: 1 / 0, lambda *_: None],
+)
+def test_a_fault_in_an_earlier_answer_is_named_and_not_charged_again(subsample):
+    answer = lenet_on(subsample)
     result = check("my_lenet5", answer)
-    assert (result.mistake, result.points) == ("inherited fault", 2.67)
+    assert (result.mistake, result.points) == ("inherited fault", 4)
     assert "your subsample first" in result.message
-    answer.__globals__["subsample"] = lambda x, *rest: 0 * x[:, ::2, ::2]
-    assert check("my_lenet5", answer).points == 0
+    assert answer.__globals__["subsample"] is subsample
+
+    result = check("my_lenet5", lenet_on(subsample, ".sum(axis=1)", ".mean(axis=1)"))
+    assert (result.mistake, result.points) == ("mean for sum", 3.33)
+
+
+def test_only_a_public_solution_stands_in_for_an_earlier_answer():
+    needed = {name for question in bundled() for name in load(question.id).needs}
+    assert needed and not any(load(name).varies for name in needed)
 
 
 def test_a_formulas_letter_and_a_missing_pair_of_brackets_are_small_faults():

@@ -27,7 +27,6 @@ TABLES = slips._OF_ARRAYS, slips._OF_RESULTS, slips._OF_TUPLES, slips._ERRORS.va
 GENERAL = {slip.name for table in TABLES for slip in table} | {
     "rows and columns swapped",
     "wrong shape",
-    "one symbol out",
 }
 
 
@@ -85,7 +84,7 @@ def test_a_released_question_keeps_its_id_points_and_answer():
 def test_a_question_has_hints_and_survives_rubbish(exercise):
     assert len(exercise.question.hints) >= 2
     assert not check(exercise.id, ...).attempted
-    rubbish = [None, "", "text", -1e300, 10**400, [], {}, [[1, 2], [3]], [..., -77], object()]
+    rubbish = [None, "", "text", -1e300, 10**400, [], {}, [[71, 72], [73]], [..., -77], object()]
     rubbish += [np.full((3, 3), np.nan), {"kernel": "a", "bias": None}, np, [("conv",)]]
     rubbish += [lambda *_: "text", lambda *_: [], lambda *_: {}, lambda *_: 1 / 0, lambda: 0]
     for answer in rubbish:

@@ -136,7 +136,10 @@ def try_mended_loop(script):
     def dimmed_by(divisor):
         return lambda images, labels: friends_loop(images[dealt] / divisor, labels[dealt])
 
-    right = [lambda images, labels: friends_loop(images[dealt] / 255, labels[dealt])]
+    right = [
+        lambda images, labels: friends_loop(images[dealt] / 255, labels[dealt]),
+        returning_the_model,
+    ]
     wrong = [
         (friends_loop, "does not learn"),
         (lambda images, labels: friends_loop(images / 255, labels), "minibatches of one class"),
@@ -145,7 +148,6 @@ def try_mended_loop(script):
             lambda images, labels: friends_loop(images[dealt] / 255, labels),
             "scaled, but does not learn",
         ),
-        (returning_the_model, "model returned"),
         (dimmed_by(3000), "just short"),
         (dimmed_by(10_000), "learns slowly"),
     ]
