@@ -99,12 +99,6 @@ RARER = [
         slide(x, w[::-1])[0, 0] + b,
         credit=MOST,
     ),
-    Mistake(
-        "kernels on every channel",
-        "Each kernel slides over its own channel only.",
-        slide(x.sum(0), w.sum(0))[0] + b,
-        credit=SOME,
-    ),
     *(
         Mistake(
             "channels not summed",

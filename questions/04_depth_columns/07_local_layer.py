@@ -127,6 +127,12 @@ RARER = [
             {"weight.shape[-1]": "weight.shape[3]"},
         ]
     ),
+    Mistake(
+        "bias indexed by map",
+        "bias is (K, OH, OW), so bias[k] is a whole map of them. Each neuron has its own.",
+        {"bias[k, i, j]": "bias[k]"},
+        credit=MOST,
+    ),
 ]
 CREDITS = {
     "first channel only": HALF,

@@ -189,4 +189,19 @@ RARER = [
         only_when=lambda x, c, b, size: size != 2,
         credit=SLIP,
     ),
+    Mistake(
+        "maximum for sum, and wrong values grouped",
+        "The bias is in its place, but this is not max pooling. And the pixels that are grouped lie far apart.",
+        {
+            "height // size, size, width // size, size": "size, height // size, size, width // size",
+            "sum(axis=(2, 4))": "max(axis=(1, 3))",
+        },
+        credit=SOME,
+    ),
+    Mistake(
+        "maximum for sum, and bias multiplied",
+        "The blocks are right, but this is not max pooling. And the bias is added last.",
+        {"blocks.sum": "blocks.max", "+ bias[:": "+ (coefficient * bias)[:"},
+        credit=SOME,
+    ),
 ]

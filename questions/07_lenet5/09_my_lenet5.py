@@ -255,6 +255,15 @@ def reads_digits(answer, images, network):
     )
 
 
+def is_nearly_right(answer, network):
+    """Return whether its penalties rise and fall with LeNet-5's. For one digit they may by chance."""
+    _, images = trained()
+    return all(
+        shared.is_alike(as_array(answer(arrive(image), network), (10,)), penalties(image, network))
+        for image in images[:DIGITS]
+    )
+
+
 def reject(answer, given, image, network):
     right = penalties(image, network)
     pictures = {"image": image, "expected": right.round(2), "yours": given.round(2)}
@@ -262,7 +271,7 @@ def reject(answer, given, image, network):
         raise Wrong(BOOK_ANSWER.name, BOOK_ANSWER.message, pictures)
     slips = slips_in(given, image, network)
     reject_if_any(Wrong(each.name, each.message, pictures, each.credit) for each in slips)
-    if shared.is_alike(given, right):
+    if is_nearly_right(answer, network):
         credit = MOST
     else:
         credit = SOME if runs_the_network(answer, arrive(image), network) else 0
