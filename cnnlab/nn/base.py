@@ -117,10 +117,30 @@ class Layer:
             )
         return self.params["weight"]
 
+    @weight.setter
+    def weight(self, value: Array) -> None:
+        self._fill("weight", value)
+
     @property
     def bias(self) -> Any:
         """Short for params["bias"]. It is None in a layer that has no bias."""
         return self.params.get("bias")
+
+    @bias.setter
+    def bias(self, value: Array) -> None:
+        self._fill("bias", value)
+
+    def _fill(self, name: str, value: Array) -> None:
+        """Copy new values into a parameter, which keeps its shape and its type."""
+        if name not in self.params:
+            raise AttributeError(
+                f"This {type(self).__name__} has no {name} to set. "
+                "A layer's arrays are those that its initial_params returns."
+            )
+        shape = self.params[name].shape
+        if np.shape(value) != shape:
+            raise ValueError(f"The {name} has shape {shape}, not {np.shape(value)}.")
+        np.copyto(self.params[name], value)
 
     # What `model.summary()` and a model file say of the layer
 

@@ -26,6 +26,20 @@ def test_a_layer_put_into_a_finished_model_says_what_it_lacks():
         cnnlab.fit(model, PHOTOS, LABELS)
 
 
+def test_a_weight_and_a_bias_can_be_assigned_to_and_stay_the_same_arrays():
+    layer = plain()["conv1"]
+    weight = layer.weight
+    halved = weight / 2
+    layer.weight *= 0.5
+    layer.bias = [1] * len(weight)
+    with pytest.raises(ValueError, match="bias has shape"):
+        layer.bias = 1
+    assert layer.weight is weight and np.array_equal(weight, halved)
+    assert layer.bias.dtype == weight.dtype and (layer.bias == 1).all()
+    with pytest.raises(AttributeError, match="ReLU has no bias to set"):
+        nn.ReLU().bias = 1
+
+
 def test_a_whole_model_freezes_and_thaws_inside_its_blocks():
     model = own()
     model.frozen = True
