@@ -30,6 +30,11 @@ def cross_entropy(
     grad = np.exp(log_probabilities)
     grad[right] -= 1
     if class_weights is not None:
+        if np.shape(class_weights) != rows.shape[1:]:
+            raise ValueError(
+                f"class_weights needs one number for each of the {rows.shape[1]} classes, "
+                f"but has shape {np.shape(class_weights)}."
+            )
         weights = np.asarray(class_weights, rows.dtype)[labels]
         losses *= weights
         grad *= weights[:, None]

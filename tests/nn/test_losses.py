@@ -141,3 +141,9 @@ PIXELS = {"loss": nn.pixel_cross_entropy}
 def test_what_has_no_meaning_is_refused(build, targets, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cnnlab.fit(build(), PHOTOS, targets, **options)
+
+
+@pytest.mark.parametrize("weights", [np.ones((1, 3, 3)), [1], [1, 2, 3]])
+def test_class_weights_have_one_number_a_class(weights):
+    with pytest.raises(ValueError, match="each of the 2 classes"):
+        nn.pixel_cross_entropy(np.zeros((1, 2, 3, 3)), np.zeros((1, 3, 3), int), weights)
