@@ -55,6 +55,9 @@ def run_case(function: Callable[..., Any], case: Case, forbidden: Collection[str
     trial.printed = transcript.getvalue()
     if path := watch.first_forbidden(paths, forbidden):
         raise forbidden_call(path)
+    if isinstance(trial.value, list) and any(item is trial.value for item in trial.value):
+        trial.value = None  # NumPy would fill the memory in trying to make an array of it
+        trial.error = "Your function returns a list that holds itself. Look at what it appends."
     if not trial.error:
         if trial.value is ... or (trial.value is None and watch.is_blank(function)):
             raise NotAttempted

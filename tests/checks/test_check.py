@@ -398,3 +398,12 @@ print(score_card(7))
     assert lines[0] == "7.1 c1_parameters 0.5 / 1 partly right: bias left out of the count"
     assert lines[1] == "7.2 lenet_parameters 0 / 3 not checked"
     assert lines[-1].startswith("Total: 0.5 of ")
+
+
+def test_a_list_that_holds_itself_is_simply_wrong():
+    def holds_itself(x):
+        kept = []
+        kept += [kept, kept, kept]
+        return kept
+
+    assert "holds itself" in check(DOUBLE, holds_itself).message

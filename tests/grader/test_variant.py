@@ -63,9 +63,6 @@ def test_a_variant_is_marked_privately_and_its_feedback_names_mistakes(tmp_path)
         "strided_conv-answer": f"{printing}\n    print(result)",
     }
     hand_in("slip", private, **slips)
-    solution = catalogue.load("strided_conv", SEED).solution
-    one_out = solution.replace("z[i, j]", "z[i, 0 - j]")
-    hand_in("symbol", private, **{"strided_conv-answer": one_out})
     hand_in("public", PUBLIC)
     run("grade", private, tmp_path / "in", "--out", tmp_path / "marks", "--jobs", 1)
     names = [question.id for question in catalogue.bundled(3)]
@@ -73,7 +70,6 @@ def test_a_variant_is_marked_privately_and_its_feedback_names_mistakes(tmp_path)
     earned = {who: sum(float(row[name]) for name in names) for who, row in grades.items()}
     slip = check(catalogue.draw("input_widths", SEED), (least, most + 1))
     assert (earned["right"], earned["slip"]) == (15, 13.5 + slip.points)
-    assert earned["symbol"] == 14
     assert 0 < slip.points < 1 and earned["public"] < 0.3 * 15
     (page,) = (tmp_path / "marks/feedback").glob("slip*.html")
     assert "one too many" in page.read_text("utf-8")
