@@ -87,15 +87,15 @@ MISTAKES = [
 LOSS = "-(log_p * target).sum() / len(labels)"
 
 
-def from_p(floor=0, shift=lambda s: s.max(1, keepdims=True)):
+def from_p(floor=0, shift=lambda s: s.max(1, keepdims=True), reduce=np.mean, divided=True):
     """As a learner first writes it: the probabilities, and then their logarithms."""
 
     def like(s, y):
         p = np.exp(s - shift(s))
         p = p / p.sum(1, keepdims=True)
-        loss = -np.log(np.maximum(p[np.arange(len(y)), y], floor)).mean()
+        loss = -reduce(np.log(np.maximum(p[np.arange(len(y)), y], floor)))
         grad = p - np.eye(s.shape[1])[y]
-        return loss, grad / len(y)
+        return loss, grad / len(y) if divided else grad
 
     return like
 
@@ -229,5 +229,15 @@ RARER = [
             credit=SOME,
         )
         for both in [own_loss, from_p()]
+    ),
+    *(
+        Mistake(
+            "not a mean, and fails when a probability is tiny",
+            "The loss is a mean over the images, and so its gradient is divided by N too. Also work out log p directly, since p may round to 0.",
+            from_p(floor, reduce=reduce, divided=False),
+            credit=HALF,
+        )
+        for floor in (0, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15)
+        for reduce in (np.mean, np.sum)
     ),
 ]
