@@ -16,7 +16,7 @@ With pencil and paper, find its two scores for $x = <<x>>$. Give them as a list.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, require, vary_each
 
 shared = borrow("_shared")
@@ -58,7 +58,7 @@ MISTAKES = [
         "ReLU on the scores",
         "ReLU follows hidden layers, not the last one.",
         np.maximum(ANSWER, 0),
-        credit=MOST,
+        credit=HALF,
     ),
     shared.no_bias(w2 @ np.maximum(w1 @ x, 0)),
     shared.no_bias(w2 @ a),
@@ -103,7 +103,7 @@ RARER = [
         "scores exchanged",
         "The first row of weights gives the first score.",
         ANSWER[::-1],
-        credit=SLIP,
+        credit=MOST,
     ),
 ]
 

@@ -20,6 +20,7 @@ height = vary(48, range(20, 40, 2))
 n1 = vary(200, range(100, 501, 50))
 n2 = vary(50, range(20, 91, 10))
 n3 = vary(10, range(3, 13))
+inputs = width * height * 3
 
 
 def counts(depth=3, biases=lambda neurons: neurons):
@@ -36,7 +37,7 @@ mlp_counts = {"first layer": first, "whole network": first + (<<n1>> + 1) * <<n2
 """
 
 WHY = """
-The photo is <<width>> × <<height>> × 3 = <<width * height * 3:,>> numbers. Each of the first <<n1>>
+The photo is <<width>> × <<height>> × 3 = <<inputs:,>> numbers. Each of the first <<n1>>
 neurons has a weight for each, and a bias: <<first:,>> parameters in all. The other two layers add
 only <<whole - first:,>>. So <<first / whole:.1%>> of the network is spent on reading the pixels,
 which is why it is the *first* layers that convolution replaces.
@@ -69,8 +70,16 @@ MISTAKES = [
         credit=HALF,
     ),
 ]
-inputs = width * height * 3
 RARER = [
+    *(
+        Mistake(
+            "some biases left out",
+            "Every layer has biases, one for each of its neurons.",
+            {"whole network": whole - missing},
+            credit=HALF,
+        )
+        for missing in [n1, n2, n3, n2 + n3]
+    ),
     Mistake(
         "colour and biases forgotten",
         "A colour pixel is three inputs, and every neuron has a bias too.",
@@ -85,19 +94,6 @@ RARER = [
             "whole network": inputs * (n1 + 1) + n1 * (n2 + 1) + n2 * (n3 + 1),
         },
         credit=SOME,
-    ),
-    *(
-        Mistake(
-            "some biases left out",
-            "The later layers have biases too, one for each neuron.",
-            like,
-            credit=HALF,
-        )
-        for like in [
-            {"whole network": whole - n3},
-            {"whole network": whole - n2 - n3},
-            {"whole network": whole - n2},
-        ]
     ),
     Mistake(
         "every layer reads the photo",
@@ -117,29 +113,11 @@ RARER = [
         {"first layer": inputs + 1},
         credit=MISUNDERSTANDING,
     ),
-    *(
-        Mistake(
-            "a bias for each channel",
-            "A neuron has one bias, however many channels it reads.",
-            like,
-            credit=HALF,
-        )
-        for like in [
-            counts(biases=lambda neurons: 3 * neurons),
-            {"first layer": first + 2 * n1, "whole network": whole + 2 * n1},
-        ]
-    ),
     Mistake(
         "colour forgotten, and one bias a layer",
         "A colour pixel is three inputs, and every neuron has a bias of its own.",
         counts(1, lambda neurons: 1),
         credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "bias left out of the count",
-        "This counts the biases of the later layers, but not those of the first.",
-        {"whole network": whole - n1},
-        credit=HALF,
     ),
     Mistake(
         "a layer left out",

@@ -54,7 +54,7 @@ HINTS = [
 ]
 
 
-def deep(images, layers, floor=0):
+def scores(images, layers, floor=0):
     x = arranged(images).reshape(len(images), -1)
     for weight, bias in layers:
         z = x @ weight.T + bias
@@ -77,26 +77,26 @@ def cases(rng):
         yield draw(rng, *shape), [(draw(rng, n, m), draw(rng, n)) for m, n in zip(inputs, widths)]
 
 
-reference = deep
+reference = scores
 FORBIDDEN = ["cnnlab.dense", "cnnlab.nn"]
 MISTAKES = [
     Mistake(
         "ReLU on the scores",
         "Your scores are never negative. ReLU follows every layer but the last.",
-        lambda images, layers: np.maximum(deep(images, layers), 0),
+        lambda images, layers: np.maximum(scores(images, layers), 0),
         credit=MOST,
     ),
     Mistake(
         "ReLU left out",
         "This is the result with no ReLU between the layers.",
-        lambda images, layers: deep(images, layers, -np.inf),
+        lambda images, layers: scores(images, layers, -np.inf),
         credit=HALF,
     ),
-    shared.no_bias(lambda images, layers: deep(images, [(w, 0 * b) for w, b in layers])),
+    shared.no_bias(lambda images, layers: scores(images, [(w, 0 * b) for w, b in layers])),
     Mistake(
         "pixels divided by 255",
         "Use the numbers as they come, without scaling them.",
-        lambda images, layers: deep(images / 255, layers),
+        lambda images, layers: scores(images / 255, layers),
         credit=SLIP,
     ),
     Mistake(
@@ -108,19 +108,19 @@ MISTAKES = [
     Mistake(
         "flattened in another order",
         "The pixels are meeting the wrong weights. Check the order of the flattening.",
-        lambda images, layers: deep(images.mT, layers),
+        lambda images, layers: scores(images.mT, layers),
         credit=MOST,
     ),
     Mistake(
         "last bias left out",
         "Every bias is added but that of the last layer.",
-        lambda images, layers: deep(images, layers) - layers[-1][1],
+        lambda images, layers: scores(images, layers) - layers[-1][1],
         credit=SLIP,
     ),
     Mistake(
         "stops after one layer",
         "These are the outputs of the first layer. Is the return indented into the loop?",
-        lambda images, layers: np.maximum(deep(images, layers[:1]), 0 if layers[1:] else -np.inf),
+        lambda images, layers: np.maximum(scores(images, layers[:1]), 0 if layers[1:] else -np.inf),
         credit=HALF,
     ),
 ]
@@ -152,7 +152,7 @@ RARER = [
     Mistake(
         "ReLU on the input",
         "The pixels go into the first layer as they are. ReLU comes between the layers.",
-        lambda images, layers: deep(np.maximum(images, 0), layers),
+        lambda images, layers: scores(np.maximum(images, 0), layers),
         credit=MOST,
     ),
     Mistake(
@@ -168,33 +168,21 @@ RARER = [
         credit=MOST,
     ),
     Mistake(
-        "first ReLU left out",
-        "The first layer is followed by a ReLU too.",
-        {"np.maximum(0, a": "np.maximum(-np.inf if weight is layers[0][0] else 0, a"},
-        credit=MOST,
-    ),
-    Mistake(
         "last layer left out",
         "These are the last hidden layer's outputs. The last layer is still to come.",
         {"return a @ weight.T + bias": "return a"},
         credit=HALF,
     ),
     Mistake(
-        "bias subtracted",
-        "A bias is added, with the sign that it has.",
-        {"+ bias": "- bias"},
-        credit=SLIP,
-    ),
-    Mistake(
         "probabilities for scores",
         "These have been through a softmax. Return the scores themselves.",
-        lambda *case: softmax(deep(*case)),
+        lambda *case: softmax(scores(*case)),
         credit=MOST,
     ),
     Mistake(
         "labels for scores",
         "These are the winning classes. Return the scores themselves.",
-        lambda *case: deep(*case).argmax(1),
+        lambda *case: scores(*case).argmax(1),
         credit=MOST,
     ),
     Mistake(
@@ -208,21 +196,6 @@ RARER = [
         "It is right for digits, but the images may have any size.",
         only_when=lambda images, layers: images.shape[1:] != (28, 28),
         credit=SLIP,
-    ),
-    *(
-        Mistake(
-            "written for digits",
-            "The images may have any size, and their numbers are used as they come, without scaling.",
-            {"reshape(len(images), -1)": f"reshape({rows}, 784) / 255"},
-            credit=HALF,
-        )
-        for rows in ["len(images)", "-1"]
-    ),
-    Mistake(
-        "pixels divided by 255, and ReLU on the scores",
-        "Use the numbers as they come, without scaling them. And no ReLU follows the last layer.",
-        lambda images, layers: np.maximum(deep(images / 255, layers), 0),
-        credit=HALF,
     ),
     Mistake(
         "every layer reads the image",

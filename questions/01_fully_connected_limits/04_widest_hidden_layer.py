@@ -6,7 +6,7 @@ use the budget exactly, and at least one neuron will always fit.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -88,7 +88,7 @@ MISTAKES = [
         "budget not used in full",
         "A network that uses the budget exactly is allowed.",
         lambda i, c, budget: widest(i, c, budget - each),
-        credit=DETAIL,
+        credit=SLIP,
     ),
     Mistake(
         "one too many",
@@ -145,12 +145,6 @@ RARER = [
         "The output biases use up part of the budget, so they are taken off it.",
         lambda i, c, budget: (budget // each + c) // (i + 1 + c),
         credit=MOST,
-    ),
-    Mistake(
-        "output biases forgotten, and not rounded",
-        "The output neurons have biases too. And there is no such thing as part of a neuron.",
-        lambda i, c, budget: budget / each / (i + 1 + c),
-        credit=HALF,
     ),
     Mistake(
         "biases forgotten, and not rounded",

@@ -125,13 +125,13 @@ MISTAKES = [
         lambda x, down, right: np.where(
             moved(x * 0 + 99, down, right) == 99, moved(x, down, right), x
         ),
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "negative indices wrap round",
         "Pixels that leave at the top or the left have come back on the other side. A negative index counts from the far end.",
         wrapped_backwards,
-        credit=MOST,
+        credit=HALF,
     ),
 ]
 
@@ -149,6 +149,11 @@ def blanked(image, down, right, edge):
     out = np.roll(image, (down, right), (0, 1))
     out[edge(down)] = out[:, edge(right)] = fill
     return out
+
+
+def without_first_lines(image):
+    """Return the image with its first row and its first column blank."""
+    return np.pad(image[1:, 1:], (1, 0), constant_values=fill)
 
 
 RARER = [
@@ -221,37 +226,31 @@ RARER = [
         "negative indices wrap round",
         "Pixels from the bottom or the right have come in on the other side. A negative index counts from the far end.",
         lambda *case: blanked(*case, lambda d: slice(d, None) if d < 0 else slice(0)),
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "edge repeated",
         "The edge pixels have been copied into the gap, where nothing of the picture should be.",
         {"np.pad(image, margin": "np.pad(image, margin, 'edge')  # "},
-        credit=MOST,
+        credit=HALF,
     ),
     *(
         Mistake(
             "first row and column lost",
-            "The first row and column are always blank. Index 0 is inside the picture, so test with >= 0.",
+            "A first row and column have been lost. Index 0 is inside the picture, so test with >= 0.",
             like,
             credit=SLIP,
         )
         for like in [
-            lambda x, down, right: np.where(
-                np.indices(x.shape).all(0), moved(x, down, right), fill
-            ),
-            lambda x, down, right: moved(
-                np.where(np.indices(x.shape).all(0), x, fill), down, right
-            ),
+            lambda x, down, right: without_first_lines(moved(x, down, right)),
+            lambda x, down, right: moved(without_first_lines(x), down, right),
         ]
     ),
     Mistake(
-        "last row and column lost",
-        "The last row and column are always blank. The last index is one less than the size, and is inside the picture.",
-        lambda x, down, right: np.where(
-            np.flip(np.indices(x.shape).all(0)), moved(x, down, right), fill
-        ),
-        credit=SLIP,
+        "fails when the shifts differ in sign",
+        "It is right while both shifts have the same sign. Deal with each axis by itself.",
+        only_when=lambda x, down, right: np.sign(down) != np.sign(right),
+        credit=SOME,
     ),
     Mistake(
         "fails for a shift up",

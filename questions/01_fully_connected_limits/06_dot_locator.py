@@ -12,7 +12,7 @@ import numpy as np
 
 from cnnlab.checks import Wrong, as_array
 from cnnlab.checks.compare import numeric
-from cnnlab.checks.credit import DETAIL, HALF
+from cnnlab.checks.credit import DETAIL, HALF, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -40,50 +40,46 @@ HINTS = [
 ]
 
 
-def judge(answer, rng):
-    def works(z):
-        return bool(
-            (across * np.diff(z, axis=1) > 0).all() and (down * np.diff(z, axis=0) > 0).all()
-        )
+def works_across(z):
+    return bool((across * np.diff(z, axis=1) > 0).all())
 
+
+def works_down(z):
+    return bool((down * np.diff(z, axis=0) > 0).all())
+
+
+def works(z):
+    return works_across(z) and works_down(z)
+
+
+def judge(answer, rng):
     is_grid = np.shape(numeric(answer)) == (rows, columns)
     weights = as_array(answer, (rows, columns) if is_grid else (rows * columns,))
     z = weights.reshape(rows, columns)
     shown = {"the output, with the dot at each place": z}
     if works(z) and is_grid:
         message = "These weights work. Flatten them row by row, into one list."
-        raise Wrong("not flattened", message, shown, credit=DETAIL)
+        raise Wrong("not flattened", message, shown, DETAIL)
     if works(z):
         return "Its output tells every place apart from its neighbours.", shown
     if works(weights.reshape(columns, rows).T):
         message = "These would work for an image flattened column by column. NumPy goes row by row."
-        raise Wrong("flattened by columns", message, shown, credit=HALF)
+        raise Wrong("flattened by columns", message, shown, HALF)
     if works(weights.reshape(columns, rows)):
         message = f"These would work for an image of {columns} rows and {rows} columns."
-        raise Wrong("height and width swapped", message, shown, credit=HALF)
+        raise Wrong("height and width swapped", message, shown, HALF)
     if works(-z):
-        raise Wrong(
-            "both directions reversed",
-            "It rises where it should fall, and the other way round.",
-            shown,
-            credit=HALF,
-        )
-    is_right_across = (across * np.diff(z, axis=1) > 0).all()
+        message = "It rises where it should fall, and the other way round."
+        raise Wrong("both directions reversed", message, shown, HALF)
+
+    credit = SOME if works_across(z) or works_down(z) else 0
     if not np.diff(z, axis=0).any():
-        raise Wrong(
-            "rows all alike",
-            "Every row has the same weights, so a step down changes nothing.",
-            shown,
-            credit=HALF if is_right_across else 0,
-        )
-    if not is_right_across:
-        raise Wrong(
-            f"does not {verb[across]} to the right",
-            f"The sum does not {verb[across]} at every step to the right.",
-            shown,
-            credit=HALF if (down * np.diff(z, axis=0) > 0).all() else 0,
-        )
+        message = "Every row has the same weights, so a step down changes nothing."
+        raise Wrong("rows all alike", message, shown, credit)
+    if not works_across(z):
+        message = f"The sum does not {verb[across]} at every step to the right."
+        raise Wrong(f"does not {verb[across]} to the right", message, shown, credit)
     message = f"The sum does not {verb[down]} at every step down."
-    if (down * np.diff(z, axis=0) < 0).all():
+    if works_down(-z):
         message += f" It {verb[-down]}s instead."
-    raise Wrong(f"does not {verb[down]} going down", message, shown, credit=HALF)
+    raise Wrong(f"does not {verb[down]} going down", message, shown, credit)

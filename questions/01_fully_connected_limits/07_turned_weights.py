@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -114,7 +114,7 @@ RARER = [
         "left as pictures",
         "The turned templates are right. Flatten each one again, to one row for each neuron.",
         lambda w, height, width: turned(w, height, width).reshape(-1, width, height),
-        credit=DETAIL,
+        credit=SLIP,
     ),
     Mistake(
         "one neuron only",

@@ -7,7 +7,7 @@ Use pencil and paper, and give all the outputs as a list.
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary, vary_each
 
 shared = borrow("_shared")
@@ -51,20 +51,20 @@ RARER = [
         "bias of the wrong sign",
         "The bias is added, with the sign that it has.",
         ANSWER - 2 * b,
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "flipped kernel and no bias",
         "This is np.convolve's result: the kernel is reversed, which a CNN does not do, and no bias is added.",
         slide(x, w[::-1]),
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "minus signs lost",
             "A negative weight or sample has been taken as positive.",
             like,
-            credit=SLIP,
+            credit=MOST,
         )
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
     ),
@@ -72,7 +72,7 @@ RARER = [
         "bias added to the signal",
         "The bias has been added to the samples, and so is multiplied by the weights. A neuron adds it once, after the sum.",
         slide(x + b, w),
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "missing +1 and no bias",
@@ -82,9 +82,12 @@ RARER = [
     ),
 ]
 CREDITS = {
-    "bias left out": MOST,
-    "bias added per weight": HALF,
-    "missing +1": MOST,
-    "padding added": HALF,
+    "flipped kernel": SOME,
+    "bias left out": HALF,
+    "bias added per weight": SOME,
+    "bias added to the kernel": SOME,
+    "missing +1": HALF,
+    "ReLU applied": HALF,
+    "padding added": SOME,
     "windows do not overlap": SOME,
 }

@@ -12,7 +12,7 @@ Give it as a list of rows, in the form `[[1, 2], [3, 4]]`. Its size is part of t
 import numpy as np
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
+from cnnlab.checks.credit import HALF, MOST, SOME
 from cnnlab.checks.form import borrow, require, vary, vary_each
 
 shared = borrow("_shared")
@@ -71,15 +71,9 @@ RARER = [
             "minus signs lost",
             "A negative weight or pixel has been taken as positive.",
             like,
-            credit=SLIP,
+            credit=MOST,
         )
         for like in [slide(x, abs(w)) + b, slide(abs(x), w) + b]
-    ),
-    Mistake(
-        "windows apart and no bias",
-        "The window is moving by its own size, where it should move by 1, and no bias is added.",
-        ANSWER[::2, ::2] - b,
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "missing +1 and no bias",
@@ -93,6 +87,8 @@ CREDITS = {
     "bias added per weight": HALF,
     "missing +1": HALF,
     "kernel transposed": HALF,
+    "ReLU applied": MOST,
+    "height and width swapped": MOST,
     "padding added": HALF,
     "windows do not overlap": SOME,
 }

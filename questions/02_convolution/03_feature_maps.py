@@ -85,9 +85,7 @@ MISTAKES = axes.mistakes(
         common.missing_one(lambda x, w, b: slid(x, w, b)[:, :-1, :-1]),
         shared.no_bias(lambda x, w, b: slid(x, w)),
         shared.bias_per_weight(lambda x, w, b: slid(x, w, b * w.size)),
-        shared.several_images(
-            only_when=lambda x, w, b: len(x) > 1,
-        ),
+        shared.several_images(only_when=lambda x, w, b: len(x) > 1),
         shared.oblong(
             only_when=lambda x, w, b: x.shape[1] != x.shape[2] or w.shape[0] != w.shape[1]
         ),
@@ -98,12 +96,7 @@ MISTAKES = axes.mistakes(
             only_when=lambda x, w, b: x.dtype == np.uint8,
             credit=SLIP,
         ),
-        Mistake(
-            "mean for sum",
-            "This is the mean of each window's products. A neuron adds them up.",
-            lambda x, w, b: slid(x, w / w.size, b),
-            credit=SLIP,
-        ),
+        shared.mean_for_sum(lambda x, w, b: slid(x, w / w.size, b)),
     ]
 )
 
@@ -119,15 +112,23 @@ def unfinished(x, w, b):
     return maps
 
 
+IMAGES_TYPE = {"fw + 1))": "fw + 1), images.dtype)"}
 RARER = [
     *axes.mistakes(shared.window_slips(looped, "oblong")),
     shared.images_mixed({"sum(axis=(1, 2))": "sum()"}),
     shared.kernel_transposed(axes.function(lambda x, w, b: slid(x, w.T, b))),
-    Mistake(
-        "output has the images' type",
-        "The maps have been stored as uint8, which drops fractions and wraps round outside 0 to 255. Make the output with np.zeros(shape), which holds floats.",
-        {"fw + 1))": "fw + 1), images.dtype)"},
-        credit=SLIP,
+    *(
+        Mistake(
+            "output has the images' type",
+            "The sums have been stored or worked out as uint8, which drops fractions and wraps round outside 0 to 255. Use floats: np.zeros(shape) holds them.",
+            like,
+            credit=SLIP,
+        )
+        for like in [
+            IMAGES_TYPE,
+            IMAGES_TYPE | {" + bias": "", "return maps": "return bias + maps"},
+            {"windows * kernel": "windows * kernel.astype(images.dtype)"},
+        ]
     ),
     Mistake(
         "matrix product for window sum",
@@ -159,39 +160,11 @@ RARER = [
         {"(windows * kernel).sum(axis=(1, 2))": "(windows * kernel)[:, -1, -1]"},
         credit=HALF,
     ),
-    *(
-        Mistake(
-            "output has the images' type",
-            "The sums have been stored or worked out as uint8, which drops fractions and wraps round outside 0 to 255. Use floats.",
-            like,
-            credit=SLIP,
-        )
-        for like in [
-            {
-                "fw + 1))": "fw + 1), images.dtype)",
-                " + bias": "",
-                "return maps": "return bias + maps",
-            },
-            {"windows * kernel": "windows * kernel.astype(images.dtype)"},
-        ]
-    ),
     Mistake(
         "last row and column not filled",
         "The maps have the right size, but their last row and column are still 0. How far do the loops run?",
         axes.function(unfinished),
         credit=MOST,
-    ),
-    Mistake(
-        "flipped kernel and no bias",
-        "The kernel is reversed, which a CNN does not do, and no bias is added.",
-        axes.function(lambda x, w, b: slid(x, np.flip(w))),
-        credit=HALF,
-    ),
-    Mistake(
-        "images mixed and no bias",
-        "Every image has been given one total for all the images, and no bias is added.",
-        {"sum(axis=(1, 2)) + bias": "sum()"},
-        credit=SOME,
     ),
     Mistake(
         "fails with a whole-number bias",
@@ -215,6 +188,11 @@ RARER = [
 CREDITS = {
     "flipped kernel": MOST,
     "bias added to the kernel": MOST,
+    "bias added per weight": MOST,
+    "mean for sum": MOST,
+    "missing +1": MOST,
+    "one size of the window for both axes": MOST,
+    "one size of the input for both axes": MOST,
     "images mixed": HALF,
     "fails when height and width differ": MOST,
 }

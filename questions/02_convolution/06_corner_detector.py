@@ -14,7 +14,7 @@ Any kernel and bias that do the job will pass.
 import numpy as np
 
 from cnnlab.checks import Wrong, as_fields
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import vary
 
 POINTS = 2
@@ -69,12 +69,12 @@ def judge(answer, rng):
 
 def wrong_bias(bias, on_corner, alarms):
     """Return the rejection of a kernel that some other bias would make right."""
-    credit = SLIP if bias else HALF  # a bias of 0 is no attempt at a threshold
+    # A bias of 0 is no attempt at a threshold.
     if on_corner <= 0:
         message = f"The kernel is good, but on the corner z is {on_corner:g}: not above 0."
-        return Wrong("bias too low", message, credit=credit)
-    message = f"The kernel is good, but with this bias {len(alarms)} other patches are above 0 too."
-    return Wrong("bias too high", message, credit=credit)
+        return Wrong("bias too low", message, credit=SLIP if bias else HALF)
+    message = f"The kernel is good, but with this bias it fires on {len(alarms)} of the other 511 patches."
+    return Wrong("bias too high", message, credit=MOST if bias else HALF)
 
 
 def false_alarms(kernel, alarms):

@@ -90,21 +90,27 @@ MISTAKES = [
         "kernel one too small",
         "The kernel is one short each way. An output is H - F + 1 high, so F is H minus its height, plus 1.",
         one_smaller,
-        credit=SLIP,
+        credit=MOST,
     ),
 ]
 RARER = [
+    *(
+        Mistake(
+            "outputs in another order",
+            "The windows and the outputs are listed in different orders, so each equation has the wrong right-hand side.",
+            like,
+            credit=MOST,
+        )
+        for like in [
+            {"y.ravel()": "y.T.ravel()"},
+            {"i, j in np.ndindex(y.shape)": "j, i in np.ndindex(y.T.shape)"},
+        ]
+    ),
     Mistake(
         "kernel's shape swapped",
         "The weights are right, but they are folded with the height and the width exchanged.",
         {"reshape(fh, fw)": "reshape(fw, fh)"},
         credit=SLIP,
-    ),
-    Mistake(
-        "outputs in another order",
-        "The windows and the outputs are listed in different orders, so each equation has the wrong right-hand side.",
-        {"y.ravel()": "y.T.ravel()"},
-        credit=MOST,
     ),
     Mistake(
         "windows flattened by columns",
@@ -116,12 +122,6 @@ RARER = [
         "kernel taken to be square",
         "The kernel's height and width may differ. Find each from its own axis.",
         {"x.shape[1] - y.shape[1]": "x.shape[0] - y.shape[0]"},
-        credit=MOST,
-    ),
-    Mistake(
-        "outputs in another order",
-        "The windows are listed column by column, but the outputs row by row, so each equation has the wrong right-hand side.",
-        {"i, j in np.ndindex(y.shape)": "j, i in np.ndindex(y.T.shape)"},
         credit=MOST,
     ),
     Mistake(

@@ -72,8 +72,17 @@ MISTAKES = [
     common.rounded_up(sizes(lambda n, f, s, p: -((f - n - 2 * p) // s) + 1)),
     common.stride_ignored(sizes(lambda n, f, s, p: n - f + 2 * p + 1)),
 ]
-f, s, p = layers["d"]
+
+
+def layer_d(stride, padding):
+    """Return the answer's last part, worked out with these pairs."""
+    f = layers["d"][0]
+    return {"d": tuple(map(shared.size, (height, width), (f, f), stride, padding))}
+
+
+_, strides, paddings = layers["d"]
 RARER = [
+    shared.not_floored(sizes(lambda n, f, s, p: (n - f + 2 * p) / s + 1), credit=SOME),
     shared.plus_one_inside(sizes(lambda n, f, s, p: (n - f + 2 * p + 1) // s)),
     Mistake(
         "size only divided",
@@ -85,7 +94,7 @@ RARER = [
             "rounded to the nearest",
             "Only windows that fit are counted, so the division is always rounded down.",
             like,
-            credit=HALF,
+            credit=SOME,
         )
         for like in [
             sizes(lambda n, f, s, p: round((n - f + 2 * p) / s + 1)),
@@ -106,9 +115,9 @@ RARER = [
             credit=HALF,
         )
         for like in [
-            {"d": tuple(map(shared.size, (height, width), (f, f), s[::-1], p[::-1]))},
-            {"d": tuple(map(shared.size, (height, width), (f, f), s[::-1], p))},
-            {"d": tuple(map(shared.size, (height, width), (f, f), s, p[::-1]))},
+            layer_d(strides[::-1], paddings[::-1]),
+            layer_d(strides[::-1], paddings),
+            layer_d(strides, paddings[::-1]),
         ]
     ),
     *(
@@ -119,8 +128,8 @@ RARER = [
             credit=HALF,
         )
         for like in [
-            {"d": (ANSWER["d"][0], shared.size(width, f, s[0], p[0]))},
-            {"d": (ANSWER["d"][0], shared.size(width, f, s[1], p[0]))},
+            layer_d([strides[0]] * 2, [paddings[0]] * 2),
+            layer_d(strides, [paddings[0]] * 2),
         ]
     ),
     *map(
@@ -147,8 +156,8 @@ RARER = [
     ),
 ]
 CREDITS = {
-    "missing +1": HALF,
-    "rounded up": HALF,
+    "missing +1": SOME,
+    "rounded up": SOME,
     "padding on one side": MISUNDERSTANDING,
     "+1 before the division": HALF,
     "window's size not taken off": SOME,

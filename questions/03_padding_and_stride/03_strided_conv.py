@@ -176,5 +176,7 @@ CREDITS = {
     "stride ignored": HALF,
     "padding ignored": HALF,
     "flipped kernel": MOST,
+    "padding counted twice": MOST,
+    "slice that ends at -0": SLIP,
     "padding on one side": MOST,
 }

@@ -5,7 +5,7 @@ the `(smallest, largest)` width that it could have had.
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import DETAIL, HALF, MOST, SOME
+from cnnlab.checks.credit import DETAIL, HALF, SOME
 from cnnlab.checks.form import require, vary
 
 POINTS = 1
@@ -44,7 +44,7 @@ MISTAKES = [
         "one too many",
         "Try your larger width: it gives one output more.",
         (least, least + s),
-        credit=MOST,
+        credit=HALF,
     ),
     common.padding_ignored((covered, covered + s - 1)),
     common.one_sided_padding((least + p, least + p + s - 1)),
@@ -86,7 +86,7 @@ RARER = [
             (outputs * s, outputs * s + spare),
             credit=credit,
         )
-        for spare, credit in [(s - 1, SOME), (0, 0)]
+        for spare, credit in [(s - 1, HALF), (0, 0)]
     ),
     Mistake(
         "one width only",

@@ -15,8 +15,6 @@ def pixel_influence(size, kernel, stride, padding):
 It is right for a kernel of length 2 with $S = 2$ and $P = 1$, but it has two bugs. Mend them.
 """
 
-from functools import partial
-
 import numpy as np
 
 from cnnlab.checks import Mistake, common
@@ -74,8 +72,8 @@ def cases(rng):
 
 reference = influence
 MISTAKES = [
-    shared.overwritten(lambda size, w, s, p: influence(size, w, s, p, keep=0), credit=HALF),
-    shared.flipped_kernel(lambda size, w, s, p: influence(size, w[::-1], s, p), credit=HALF),
+    shared.overwritten(lambda size, w, s, p: influence(size, w, s, p, keep=0)),
+    shared.flipped_kernel(lambda size, w, s, p: influence(size, w[::-1], s, p)),
     Mistake(
         "fails without padding",
         "It is right unless the padding is 0. What does x[0:-0] select?",
@@ -96,7 +94,8 @@ MISTAKES = [
         credit=HALF,
     ),
 ]
-EMPTY_SLICE = {"padding : padding + size": "padding:-padding"}
+CROP = "padding : padding + size"
+EMPTY_SLICE = {CROP: "padding:-padding"}
 OVERWRITING = {"+=": "="}
 NEW_BUGS = [
     {"len(kernel) + 1": "len(kernel)"},
@@ -106,15 +105,15 @@ NEW_BUGS = [
 ]
 RARER = [
     shared.empty_crop(EMPTY_SLICE, credit=HALF),
-    *map(
-        partial(shared.cropped_at_one_end, credit=HALF),
-        [
-            {"padding : padding + size": ":size"},
-            {"padding : padding + size": "padding:size"},
-            {"padding : padding + size": "padding:"},
-            {"padding : padding + size": "padding : padding + size + 1"},
-            {"padding : padding + size": "padding : -padding - 1"},
-        ],
+    *(
+        shared.cropped_at_one_end({CROP: crop}, credit=HALF)
+        for crop in [
+            ":size",
+            "padding:size",
+            "padding:",
+            "padding : padding + size + 1",
+            "padding : -padding - 1",
+        ]
     ),
     *(
         Mistake(
@@ -134,7 +133,7 @@ RARER = [
         for bug in (EMPTY_SLICE, OVERWRITING)
         for change in NEW_BUGS
     ),
-    common.missing_one({"len(kernel) + 1": "len(kernel)"}, credit=HALF),
+    common.missing_one({"len(kernel) + 1": "len(kernel)"}),
     Mistake(
         "windows counted",
         "This counts the windows that cover each sample. Add up their weights.",
@@ -153,5 +152,11 @@ RARER = [
         only_when=lambda size, w, s, p: len(w) > s,
         credit=HALF,
     ),
+    Mistake(
+        "fails when a weight has a fraction",
+        "It is right for whole-number weights. Can your totals hold fractions?",
+        only_when=lambda size, w, s, p: (w % 1).any(),
+        credit=SLIP,
+    ),
 ]
-CREDITS = {"flipped kernel": MOST, "missing +1": SLIP}
+CREDITS = {"flipped kernel": MOST}

@@ -59,6 +59,18 @@ def check_sizes(f, s, p):
     raise Wrong("wrong size", message, credit=MISUNDERSTANDING if s == stride else 0)
 
 
+def check_every_column_is_read(size, f, s, p):
+    unread = np.flatnonzero(influence(size, np.ones(f), s, p) == 0)
+    if not len(unread):
+        return
+    seen = f"The sizes fit, but of {size} columns it never reads column {unread[-1]}."
+    if f < s:
+        message = f"{seen} A stride larger than F leaves gaps."
+        raise Wrong("gaps between the windows", message, credit=SOME)
+    message = f"{seen} The last window stops short of the edge."
+    raise Wrong("pixels never read", message, credit=HALF)
+
+
 def judge(answer, rng):
     fields = as_fields(answer, F=(), S=(), P=())
     f, s, p = map(int, fields)
@@ -66,18 +78,5 @@ def judge(answer, rng):
         raise Wrong(None, "F and S are whole numbers from 1 to 27, and P is one from 0 to 27.")
     check_sizes(f, s, p)
     for size, _ in sizes:
-        unread = np.flatnonzero(influence(size, np.ones(f), s, p) == 0)
-        if len(unread):
-            message = f"The sizes fit, but of {size} columns it never reads column {unread[-1]}."
-            if f < s:
-                raise Wrong(
-                    "gaps between the windows",
-                    f"{message} A stride larger than F leaves gaps.",
-                    credit=HALF,
-                )
-            raise Wrong(
-                "pixels never read",
-                f"{message} The last window stops short of the edge.",
-                credit=HALF,
-            )
+        check_every_column_is_read(size, f, s, p)
     return "Both sizes fit, and every column is read."

@@ -80,7 +80,7 @@ MISTAKES = [
         "odd zero on the wrong side",
         "The total is right, but the two ends have changed places.",
         lambda *case: least_padding(*case)[::-1],
-        credit=SLIP,
+        credit=DETAIL,
     ),
     Mistake(
         "stride ignored",
@@ -93,7 +93,7 @@ MISTAKES = [
         "It is right unless the last window already fits with room to spare. "
         "Padding cannot be negative.",
         only_when=lambda *case: shortfall(*case) < 0,
-        credit=DETAIL,
+        credit=SLIP,
     ),
     Mistake(
         "fails when the total is odd",
@@ -126,7 +126,6 @@ OTHER_SLIPS = [
     {ROUNDED_UP: "size // stride"},
     {ROUNDED_UP: "round(size / stride)"},
     {"zeros - before": "before"},
-    {"before, zeros - before": "zeros - before, before"},
     {"before, zeros - before": "zeros / 2, zeros / 2"},
 ]
 RARER = [
@@ -134,13 +133,19 @@ RARER = [
         "negative padding",
         "When the last window already fits with room to spare, the total comes out below 0. No zeros are needed then.",
         UNCLIPPED,
-        credit=DETAIL,
+        credit=SLIP,
+    ),
+    Mistake(
+        "negative padding, and ends exchanged",
+        "The total can come out below 0, when no zeros are needed. And the two ends have changed places.",
+        UNCLIPPED | {"before, zeros - before": "zeros - before, before"},
+        credit=MOST,
     ),
     Mistake(
         "shortfall made positive",
         "When the last window already fits with room to spare, no zeros are needed.",
         {"max(0, needed - size)": "abs(needed - size)"},
-        credit=DETAIL,
+        credit=SLIP,
     ),
     *(
         Mistake(
@@ -171,13 +176,13 @@ RARER = [
         "one output too many",
         "W // S + 1 is too large when S divides W. Round W / S up instead.",
         {ROUNDED_UP: "size // stride + 1"},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "outputs rounded to the nearest",
         "W / S is always rounded up.",
         {ROUNDED_UP: "round(size / stride)"},
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "zeros all at one end",
