@@ -10,7 +10,7 @@
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import SOME
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -37,13 +37,11 @@ MISTAKES = [
         "named axes kept",
         "The axes that you name are the ones that disappear. All the others stay.",
         {"a": (c,), "b": (h, w), "c": (n, 1, 1, 1)},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "axes counted from 1",
         "The first axis is axis 0, so axis 1 is the second.",
         {"a": (c, h, w), "b": (n, w)},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "keepdims ignored",
@@ -64,7 +62,6 @@ RARER = [
             "one of two axes removed",
             "Every axis in the tuple disappears.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"b": (n, c, h)}, {"b": (n, c, w)}]
     ),
@@ -72,14 +69,12 @@ RARER = [
         "length kept",
         "With keepdims=True the axis stays, but its length becomes 1.",
         {"c": (n, c, h, w)},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "wrong axis kept at 1",
             "The axis of length 1 stays in its own place, and axis 0 is the first.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"c": (n, 1, h, w)}, {"c": (c, h, w, 1)}]
     ),

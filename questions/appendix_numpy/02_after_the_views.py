@@ -13,7 +13,7 @@ b = b * 2
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -47,7 +47,7 @@ MISTAKES = [
         "stop included",
         "A slice ends just before its stop.",
         changed([0, first, first, first, 0]),
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "copy taken for a view",

@@ -7,7 +7,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -59,7 +59,7 @@ MISTAKES = [
         "destinations listed",
         "This would undo the change that is wanted. transpose does not ask where each axis goes. It asks which old axis comes in each place.",
         lambda x: x.transpose(np.argsort(order)),
-        credit=SOME,
+        credit=HALF,
     ),
 ]
 RARER = [
@@ -73,7 +73,7 @@ RARER = [
         "channels before the images",
         "The images belong on the first axis, and the channels come second.",
         lambda x: x.transpose(order).swapaxes(0, 1),
-        credit=SOME,
+        credit=HALF,
     ),
     Mistake("nothing moved", f"The {last} are still on the last axis.", lambda x: x),
 ]

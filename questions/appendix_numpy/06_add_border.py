@@ -8,7 +8,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -39,6 +39,11 @@ def cases(rng):
         yield reals(rng, *shape), rows, columns
 
 
+def one_sided(like):
+    message = "The zeros are on one side only. Each axis needs a pair: how many before, and how many after."
+    return Mistake("padding on one side", message, like, credit=HALF)
+
+
 MISTAKES = [
     Mistake(
         "pair read as (before, after)",
@@ -52,18 +57,8 @@ MISTAKES = [
         lambda x, rows, columns: np.pad(x, ((0, 0), (rows, columns), (rows, columns))),
         credit=HALF,
     ),
-    Mistake(
-        "padding on one side",
-        "The zeros are on one side only. Each axis needs a pair: how many before, and how many after.",
-        lambda x, rows, columns: np.pad(x, ((0, 0), (0, rows), (0, columns))),
-        credit=HALF,
-    ),
-    Mistake(
-        "padding on one side",
-        "The zeros are on one side only. Each axis needs a pair: how many before, and how many after.",
-        lambda x, rows, columns: np.pad(x, ((0, 0), (rows, 0), (columns, 0))),
-        credit=HALF,
-    ),
+    one_sided(lambda x, rows, columns: np.pad(x, ((0, 0), (0, rows), (0, columns)))),
+    one_sided(lambda x, rows, columns: np.pad(x, ((0, 0), (rows, 0), (columns, 0)))),
     common.axes_swapped(lambda x, rows, columns: add_border(x, columns, rows)),
 ]
 RARER = [
@@ -103,7 +98,7 @@ RARER = [
             "return np.pad(": "out = np.pad(",
             "columns)))": "columns)))\n    out[:, rows:-rows, columns:-columns] = image\n    return out",
         },
-        credit=DETAIL,
+        credit=SLIP,
     ),
 ]
 CREDITS = {"every axis padded": SOME}

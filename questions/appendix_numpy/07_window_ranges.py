@@ -1,7 +1,7 @@
 """Every window
 
 For each place where a <<fh>>×<<fw>> window fits in an image, find the window's largest value minus its
-smallest. The window moves one pixel at a time. Use `np.ndindex`.
+smallest. The window moves one pixel at a time. Try `np.ndindex` for the loop.
 """
 
 import numpy as np

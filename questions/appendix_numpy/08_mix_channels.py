@@ -1,7 +1,7 @@
 r"""A formula as `einsum`
 
-Write this formula with `np.einsum`. It makes each output channel $k$ from a weighted sum of the
-input channels $c$.
+This formula makes each output channel $k$ from a weighted sum of the input channels $c$. Write it
+as a function, and try to do so with one call of `np.einsum`.
 
 $$
 z_{k,i,j} = \sum_c w_{k,c} \, x_{<<",".join(letters)>>}

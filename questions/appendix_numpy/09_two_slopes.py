@@ -5,7 +5,7 @@ and $v = <<v>>$.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import vary
 
 POINTS = 1
@@ -14,7 +14,13 @@ k = vary(3, range(2, 8))
 u = vary(4, range(3, 10))
 v = vary(5, range(2, 10))
 
-ANSWER = {"slope for u": 2 * u + k * v, "slope for v": k * u}
+# Floats, so that a slope which is measured with a small step is accepted.
+ANSWER = {"slope for u": float(2 * u + k * v), "slope for v": float(k * u)}
+TOLERANCE = 1e-3
+
+SOLUTION = """
+two_slopes = {"slope for u": <<2 * u + k * v>>, "slope for v": <<k * u>>}
+"""
 
 WHY = r"""
 With $v$ held still, the slope is $2u + <<k>>v = <<2 * u + k * v>>$. With $u$ held still, $u^2$ is a
@@ -31,19 +37,16 @@ MISTAKES = [
         "constant factor dropped",
         "The variable that is held still does not vanish from a product. It stays as a factor.",
         {"slope for u": 2 * u + k, "slope for v": k},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "constant term kept",
         "When only v changes, the first term does not change, so it adds nothing to the slope.",
         {"slope for v": u * u + k * u},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "a term left out",
         "That is the slope of the first term alone. The second term also changes with u.",
         {"slope for u": 2 * u},
-        credit=MISUNDERSTANDING,
     ),
 ]
 RARER = [
@@ -69,13 +72,11 @@ RARER = [
         "wrong variable kept",
         "In the product, the variable that changes goes, and the one held still stays.",
         {"slope for u": 2 * u + k * u, "slope for v": k * v},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "first term's slope kept",
         "When only v changes, the first term does not change, so it adds nothing to the slope.",
         {"slope for v": 2 * u + k * u},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
@@ -91,7 +92,6 @@ RARER = [
         "a term left out",
         "That is the slope of the second term alone. The first also changes with u.",
         {"slope for u": k * v},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "coefficient dropped",
@@ -103,7 +103,7 @@ RARER = [
         "values of u and v exchanged",
         "The derivatives are right, but u has been given the value of v, and v that of u.",
         {"slope for u": 2 * v + k * u, "slope for v": k * v},
-        credit=MOST,
+        credit=HALF,
     ),
     Mistake(
         "values not put in",
