@@ -31,6 +31,7 @@ _SCALE = {
     credit.SLIP: "the right method, with one step wrong",
     credit.MOST: "one of several steps or rules missed",
     credit.HALF: "one of two ideas",
+    credit.SOME: "sound work that misses the main idea",
     credit.MISUNDERSTANDING: "real work on a wrong idea",
 }
 
