@@ -14,6 +14,8 @@ Its bias is $<<b>>$, with $S = 1$ and $P = 0$. Give all of this filter's outputs
 one flat list.
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake, common
@@ -43,6 +45,12 @@ HINTS = [
     "Add the maps together, and then add the bias once.",
 ]
 
+channels_apart = partial(
+    Mistake,
+    "channels not summed",
+    "You have outputs for each channel. One filter makes one map, which is their sum.",
+    credit=SOME,
+)
 MISTAKES = [
     shared.bias_per_channel(ANSWER + b),
     shared.no_bias(ANSWER - b),
@@ -60,15 +68,7 @@ MISTAKES = [
         credit=SOME,
     ),
     shared.bias_per_weight(ANSWER + 7 * b),
-    *(
-        Mistake(
-            "channels not summed",
-            "You have outputs for each channel. One filter makes one map, which is their sum.",
-            np.ravel(parts) + bias,
-            credit=SOME,
-        )
-        for bias in (0, b)
-    ),
+    *(channels_apart(np.ravel(parts) + bias) for bias in (0, b)),
 ]
 
 
@@ -99,15 +99,7 @@ RARER = [
         slide(x, w[::-1])[0, 0] + b,
         credit=MOST,
     ),
-    *(
-        Mistake(
-            "channels not summed",
-            "You have outputs for each channel. One filter makes one map, which is their sum.",
-            like,
-            credit=SOME,
-        )
-        for like in [np.transpose(parts).ravel() + b, np.array(parts)]
-    ),
+    *map(channels_apart, [np.transpose(parts).ravel() + b, np.array(parts)]),
     common.missing_one(ANSWER[:-1]),
     Mistake(
         "flipped kernel and no bias",

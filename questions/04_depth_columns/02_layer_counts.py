@@ -9,8 +9,10 @@ output's shape. Then count the parameters, biases included, of
 - a dense layer with the same number of neurons, on the unpadded input.
 """
 
+from functools import partial
+
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SLIP, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -62,6 +64,12 @@ FOLLOWS = {
     "local": lambda given: (f * f * c + 1) * given["shape"].prod(),
     "dense": lambda given: (c * height * width + 1) * given["shape"].prod(),
 }
+biases_shared = partial(
+    Mistake,
+    "biases shared",
+    "With nothing shared, every neuron has its own bias as well.",
+    credit=SOME,
+)
 MISTAKES = [
     common.axes_swapped({"shape": (k, columns, rows)}),
     Mistake(
@@ -80,12 +88,7 @@ MISTAKES = [
         {key: counts(bias=c)[key] for key in ("convolutional", "local")},
         credit=HALF,
     ),
-    Mistake(
-        "biases shared",
-        "With nothing shared, every neuron has its own bias as well.",
-        {"local": f * f * c * neurons + k},
-        credit=SOME,
-    ),
+    biases_shared({"local": f * f * c * neurons + k}),
     shared.one_bias_a_layer({"convolutional": f * f * c * k + 1}),
     Mistake(
         "a neuron for each filter",
@@ -119,13 +122,12 @@ RARER = [
         "depth last",
         "In this book a shape lists the depth first.",
         {"shape": (rows, columns, k)},
-        credit=SLIP,
+        credit=HALF,
     ),
     Mistake(
         "one filter only",
         "That counts one map's worth, and there are K maps.",
         {key: count // k for key, count in counts().items()},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "input positions counted",
@@ -149,14 +151,8 @@ RARER = [
         "padding taken as input",
         "The dense layer reads the input without its padding.",
         {"dense": (c * (height + 2 * p) * (width + 2 * p) + 1) * neurons},
-        credit=SOME,
     ),
-    Mistake(
-        "biases shared",
-        "With nothing shared, every neuron has its own bias as well.",
-        {"dense": c * height * width * neurons + k},
-        credit=SOME,
-    ),
+    biases_shared({"dense": c * height * width * neurons + k}),
     shared.window_not_subtracted(sized((height + 2 * p) // 2, (width + 2 * p) // 2)),
     common.one_sided_padding(sized((height - f + p) // 2 + 1, (width - f + p) // 2 + 1)),
     shared.one_bias_a_layer({key: counts(bias=0)[key] + 1 for key in ("local", "dense")}),
@@ -165,11 +161,15 @@ RARER = [
         "filters counted twice",
         "The number of neurons already includes all K maps.",
         {"local": ANSWER["convolutional"] * neurons},
-        credit=MISUNDERSTANDING,
     ),
 ]
 CREDITS = {
-    "missing +1": HALF,
-    "rounded up": HALF,
-    "missing floor": HALF,
+    "missing +1": 0,
+    "rounded up": 0,
+    "missing floor": 0,
+    "stride ignored": 0,
+    "padding ignored": 0,
+    "padding on one side": 0,
+    "window's size not taken off": 0,
+    "height and width swapped": HALF,
 }

@@ -8,7 +8,7 @@ number of filters $K$, their size $F$, its stride $S$ and its padding $P$.
 import numpy as np
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import MISUNDERSTANDING, SOME
 from cnnlab.checks.form import require, vary
 
 POINTS = 2
@@ -50,22 +50,19 @@ HINTS = [
 ]
 
 MISTAKES = [
-    Mistake(
-        "depths confused",
-        "That is the input's depth, which no layer picks.",
-        {"K": c},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("depths confused", "That is the input's depth, which no layer picks.", {"K": c}),
     Mistake("F squared", "That is the number of weights in one kernel.", {"F": f * f}, credit=SOME),
     Mistake(
-        "both sides counted", "P is the number of zeros on each side.", {"P": 2 * p}, credit=HALF
+        "both sides counted",
+        "P is the number of zeros on each side.",
+        {"P": 2 * p},
+        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "one axis checked",
             "With the right F and S, this padding gives one of the two sizes, but not the other.",
             {"P": int(other)},
-            credit=SOME,
         )
         for other in np.flatnonzero(fits[0][s - 1] ^ fits[1][s - 1])
         if other != 2 * p
@@ -92,7 +89,6 @@ RARER = [
         "depth left out of the count",
         "A filter has F × F weights for each input channel, so divide by the depth before you take the root.",
         {"F": round((f * f * c) ** 0.5)},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(

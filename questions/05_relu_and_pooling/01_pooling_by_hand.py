@@ -51,15 +51,10 @@ MISTAKES = [
         "largest magnitude",
         "The maximum is the largest value, not the one that is furthest from zero.",
         {"max": pooled(lambda block: max(block.flat, key=abs))},
-        credit=HALF,
+        credit=SOME,
     ),
     common.rounded_up({"max": pooled(np.max, (0, 2, 4)), "average": pooled(np.mean, (0, 2, 4))}),
-    Mistake(
-        "sum for average",
-        "These are the sums of the windows.",
-        {"average": pooled(np.sum)},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("sum for average", "These are the sums of the windows.", {"average": pooled(np.sum)}),
 ]
 
 
@@ -115,4 +110,4 @@ RARER = [
         credit=HALF,
     ),
 ]
-CREDITS = {"rounded up": HALF, "maximum started at zero": HALF, "stride ignored": MISUNDERSTANDING}
+CREDITS = {"rounded up": MOST, "maximum started at zero": HALF, "stride ignored": MISUNDERSTANDING}

@@ -8,7 +8,7 @@ read it: a convolution with <<many>> 3×3 filters, and a dense layer of <<many>>
 """
 
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -62,14 +62,12 @@ MISTAKES = [
         "depth pooled",
         "Pooling works on each slice alone.",
         {"floor": (c // 2, rows, columns), "ceiling": (c // 2, rows + 1, columns + 1)},
-        credit=MISUNDERSTANDING,
     ),
     common.missing_one({"floor": (c, rows - 1, columns - 1), "ceiling": (c, rows, columns)}),
     Mistake(
         "one window too many",
         "In floor mode, only windows that fit are counted. Rounding up, or just halving the size, counts one that hangs over the edge.",
         {"floor": ANSWER["ceiling"], "dense": (c * (rows + 1) * (columns + 1) + 1) * k},
-        credit=MISUNDERSTANDING,
     ),
     shared.bias_not_counted({"conv": ANSWER["conv"] - k, "dense": ANSWER["dense"] - k}),
     shared.depth_not_counted({"conv": 10 * k, "dense": (rows * columns + 1) * k}),
@@ -77,7 +75,6 @@ MISTAKES = [
         "pooling left out",
         "The dense layer reads the pooled volume, not the original.",
         {"dense": (c * height * width + 1) * k},
-        credit=MISUNDERSTANDING,
     ),
 ]
 dense = ANSWER["dense"]
@@ -92,14 +89,12 @@ RARER = [
         "ceiling rounded down",
         "In ceiling mode the division is rounded up, so a last window that hangs over the edge is counted.",
         {"ceiling": ANSWER["floor"]},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "connections for parameters",
             "A convolution's filters are shared by all the positions, so the maps' size does not count.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [
             {"conv": ANSWER["conv"] * rows * columns},
@@ -110,13 +105,11 @@ RARER = [
         "dense layer after the convolution",
         "Both layers read the pooled volume. They are alternatives, and do not follow each other.",
         {"dense": (k * (rows - 2) * (columns - 2) + 1) * k},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depth and biases left out",
         "A neuron has a weight for each channel that it reads, and a bias too.",
         {"conv": 9 * k, "dense": rows * columns * k},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "modes exchanged",
@@ -137,9 +130,8 @@ RARER = [
     shared.side_for_area({"conv": (3 * c + 1) * k}),
 ]
 CREDITS = {
-    "missing +1": MISUNDERSTANDING,
+    "missing +1": 0,
     "height and width swapped": HALF,
-    "stride ignored": MISUNDERSTANDING,
-    "bias left out of the count": HALF,
-    "depth left out of the count": MISUNDERSTANDING,
+    "stride ignored": 0,
+    "depth left out of the count": 0,
 }

@@ -9,7 +9,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake, common
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.ops import max_pool2d
 
@@ -95,9 +95,7 @@ MISTAKES = axes.mistakes(
             credit=HALF,
         ),
         common.missing_one(lambda *case: padded_max(*case)[..., :-1, :-1]),
-        shared.several_channels(
-            only_when=lambda x, f, s, p: x.shape[1] > 1,
-        ),
+        shared.several_channels(only_when=lambda x, f, s, p: x.shape[1] > 1),
         shared.oblong(only_when=lambda x, f, s, p: x.shape[2] != x.shape[3]),
         Mistake(
             "fails on very negative inputs",
@@ -162,19 +160,16 @@ RARER = [
         Mistake(
             "padded with a finite number",
             "A finite padding beats any value that is more negative still. Which value loses to every number?",
-            like,
+            {"-np.inf": fill},
             credit=DETAIL,
         )
-        for like in [
-            {"-np.inf": "-1"},
-            {"-np.inf": "-99"},
-            {"-np.inf": "-999"},
-            {"-np.inf": "-9999"},
-            {"-np.inf": "-1e4"},
-            {"-np.inf": "-1e6"},
-            {"-np.inf": "-1e9"},
-            {"-np.inf": "-1e10"},
-        ]
+        for fill in ("-1", "-999", "-1e9")
+    ),
+    Mistake(
+        "one maximum for all, and padded with zeros",
+        "Every slice has been given the same maximum: say with axis= what it runs over. And a zero of the padding can win a window.",
+        {"-np.inf": "0", "max(axis=(2, 3))": "max()"},
+        credit=SOME,
     ),
     Mistake(
         "average for maximum",
@@ -213,7 +208,7 @@ RARER = [
             axes.function(lambda *case, start=start: np.maximum(padded_max(*case), start)),
             credit=DETAIL,
         )
-        for start in (-1, -999, -9999, -1e6, -1e9, -1e10)
+        for start in (-1, -999, -1e9)
     ),
     Mistake(
         "fails without padding",

@@ -11,7 +11,7 @@ Each needs at least <<word(positive)>> positive numbers, and no negative ones. A
 import numpy as np
 
 from cnnlab.checks import Wrong, as_array, judge_parts
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
+from cnnlab.checks.credit import HALF, MOST, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.checks.judging import reject_if_any
 from cnnlab.ops import max_pool2d
@@ -70,9 +70,7 @@ def pool_twice(x):
 
 def credit_for_outputs(are_wrong):
     """Return the credit for a signal of which these outputs do not behave as asked."""
-    if are_wrong.all():
-        return 0
-    return SOME if are_wrong.sum() == 1 else MISUNDERSTANDING
+    return SOME if are_wrong.sum() == 1 else 0
 
 
 def unnoticed(signal):

@@ -10,7 +10,7 @@ import numpy as np
 
 from cnnlab.checks import Mistake
 from cnnlab.checks.cases import integers, reals
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SLIP, SOME
+from cnnlab.checks.credit import DETAIL, HALF, MISUNDERSTANDING, MOST, SLIP, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -58,6 +58,7 @@ def cases(rng):
         yield integers(rng, first), integers(rng, second), stride
     for first, second, stride in [(3, 4, 1), (2, 3, 3), (5, 3, 2), (9, 3, 1), (4, 1, 2), (4, 5, 3)]:
         yield reals(rng, first), reals(rng, second), stride
+    yield integers(rng, 3).astype(int), reals(rng, 2), 1
 
 
 def replaced(first, second, stride):
@@ -65,9 +66,6 @@ def replaced(first, second, stride):
     for m, weight in enumerate(second):
         kernel[m * gap * stride :][: len(first)] = weight * first
     return kernel
-
-
-reference = merged
 
 
 def replaced_by_gaps_too(first, second, stride):
@@ -78,6 +76,7 @@ def replaced_by_gaps_too(first, second, stride):
     return kernel
 
 
+reference = merged
 MISTAKES = [
     Mistake(
         "stride ignored",
@@ -169,6 +168,12 @@ RARER = [
         "The second kernel's weights have been repeated to fill the gaps between them. The gaps should hold zeros.",
         lambda first, second, stride: np.convolve(first, np.repeat(second, gap * stride)),
         credit=SOME,
+    ),
+    Mistake(
+        "fails on integer kernels",
+        "It is right for kernels of floats. Does your result take its type from the first kernel?",
+        only_when=lambda first, second, stride: first.dtype.kind == "i",
+        credit=DETAIL,
     ),
     Mistake(
         "whole numbers only",

@@ -3,6 +3,8 @@
 How many trainable parameters does C1 have<<changed>>?
 """
 
+from functools import partial
+
 from cnnlab.checks import Mistake
 from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
 from cnnlab.checks.form import borrow, vary
@@ -30,6 +32,14 @@ HINTS = [
     "Each filter also has a bias. The size of the image does not come into it.",
 ]
 
+connections_counted = partial(
+    Mistake,
+    "connections for parameters",
+    "That counts each weight again at every position. A map's neurons share them.",
+)
+colour_assumed = partial(
+    Mistake, "colour assumed", "The input is one grey map, so a filter has depth 1.", credit=SOME
+)
 MISTAKES = [
     shared.bias_not_counted(f * f * k),
     Mistake(
@@ -41,23 +51,12 @@ MISTAKES = [
         f * f + 1,
         credit=SOME,
     ),
-    Mistake(
-        "connections for parameters",
-        "That counts each weight again at every position. A map's neurons share them.",
-        ANSWER * (33 - f) ** 2,
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "colour assumed",
-        "The input is one grey map, so a filter has depth 1.",
-        (3 * f * f + 1) * k,
-        credit=SOME,
-    ),
+    connections_counted(ANSWER * (33 - f) ** 2),
+    colour_assumed((3 * f * f + 1) * k),
     Mistake(
         "neurons for parameters",
         "That is the number of neurons. Those of one map share their weights.",
         k * (33 - f) ** 2,
-        credit=MISUNDERSTANDING,
     ),
 ]
 RARER = [
@@ -68,14 +67,9 @@ RARER = [
         f * f,
         credit=MISUNDERSTANDING,
     ),
-    *(
-        Mistake(
-            "connections for parameters",
-            "That counts each weight again at every position. A map's neurons share them.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
-        for like in [f * f * k * (33 - f) ** 2, f * f * k * (33 - f) ** 2 + k, ANSWER * 32**2]
+    *map(
+        connections_counted,
+        [f * f * k * (33 - f) ** 2, f * f * k * (33 - f) ** 2 + k, ANSWER * 32**2],
     ),
     Mistake(
         "a bias for each neuron",
@@ -83,10 +77,5 @@ RARER = [
         f * f * k + k * (33 - f) ** 2,
         credit=SOME,
     ),
-    Mistake(
-        "colour assumed",
-        "The input is one grey map, so a filter has depth 1.",
-        3 * f * f * k,
-        credit=SOME,
-    ),
+    colour_assumed(3 * f * f * k),
 ]

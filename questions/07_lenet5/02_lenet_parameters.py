@@ -3,8 +3,10 @@
 Count the trainable parameters of each layer after the first.<<CHANGES>>
 """
 
+from functools import partial
+
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -61,6 +63,12 @@ HINTS = [
     "A subsampling layer learns two numbers for each map. Does the output learn any?",
 ]
 
+table_ignored = partial(Mistake, "table ignored", "Most of C3's maps read only some of S2's.")
+weight_per_cell = partial(
+    Mistake,
+    "a weight for each cell of the block",
+    "The four values of a block are added first, and share one coefficient.",
+)
 MISTAKES = [
     shared.bias_not_counted({name: ANSWER[name] - biases[name] for name in biases}),
     Mistake(
@@ -68,18 +76,9 @@ MISTAKES = [
         "That is true of max pooling, but LeNet-5's subsampling learns.",
         {"S2": 0, "S4": 0},
     ),
-    Mistake(
-        "a weight for each cell of the block",
-        "The four values of a block are added first, and share one coefficient.",
-        {"S2": 5 * k1, "S4": 5 * k3},
-        credit=MISUNDERSTANDING,
-    ),
-    Mistake(
-        "table ignored", "Most of C3's maps read only some of S2's.", {"C3": (25 * k1 + 1) * k3}
-    ),
-    Mistake(
-        "a bias for every kernel", "A map has one bias in all.", {"C3": 26 * kernels}, credit=SOME
-    ),
+    weight_per_cell({"S2": 5 * k1, "S4": 5 * k3}),
+    table_ignored({"C3": (25 * k1 + 1) * k3}),
+    Mistake("a bias for every kernel", "A map has one bias in all.", {"C3": 26 * kernels}),
     Mistake("depth left out", "A C5 filter reads all of S4's maps.", {"C5": 26 * c5}),
     Mistake(
         "codes taken as learned",
@@ -101,17 +100,9 @@ MISTAKES = [
 ]
 RARER = [
     shared.one_bias_a_layer({name: ANSWER[name] - biases[name] + 1 for name in biases}),
-    shared.bias_per_kernel({"C5": 26 * k3 * c5}),
-    *(
-        Mistake("table ignored", "Most of C3's maps read only some of S2's.", like)
-        for like in [{"C3": 25 * k1 * k3}, {"C3": 26 * k1 * k3}]
-    ),
-    Mistake(
-        "a weight for each cell of the block",
-        "The four values of a block are added first, and share one coefficient.",
-        {"S2": 4 * k1, "S4": 4 * k3},
-        credit=MISUNDERSTANDING,
-    ),
+    shared.bias_per_kernel({"C5": 26 * k3 * c5}, credit=0),
+    *map(table_ignored, [{"C3": 25 * k1 * k3}, {"C3": 26 * k1 * k3}]),
+    weight_per_cell({"S2": 4 * k1, "S4": 4 * k3}),
     Mistake(
         "a pair for each neuron",
         "All the neurons of a subsampling map share its coefficient and its bias.",

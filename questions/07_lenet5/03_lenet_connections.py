@@ -3,8 +3,10 @@
 Count the connections of each layer. As in the paper, each input to a neuron counts as one connection, and so does its bias.<<net.CHANGES>>
 """
 
+from functools import partial
+
 from cnnlab.checks import Mistake, common
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow
 
 shared = borrow("_shared")
@@ -60,37 +62,30 @@ HINTS = [
     "A subsampling neuron has four inputs and a bias.",
 ]
 
+table_ignored = partial(Mistake, "table ignored", "Most of C3's maps read only some of S2's.")
 MISTAKES = [
     shared.bias_not_counted({name: ANSWER[name] - neurons[name] for name in neurons}),
     Mistake(
         "parameters for connections",
         "A shared weight is one parameter, but a connection at every position.",
         {"C1": 26 * k1, "S2": 2 * k1, "C3": c3, "S4": 2 * k3},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "input positions counted",
         "A filter is used once for each position of its output, not of its input.",
         {"C1": 26 * k1 * 32**2, "C3": c3 * 14**2, "C5": c5 * 5**2},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one connection a block",
         "The four inputs of a block share a coefficient, but each is a connection.",
         {"S2": 2 * neurons["S2"], "S4": 2 * neurons["S4"]},
-        credit=MISUNDERSTANDING,
     ),
-    Mistake(
-        "table ignored",
-        "Most of C3's maps read only some of S2's.",
-        {"C3": (25 * k1 + 1) * k3 * 100},
-        credit=MISUNDERSTANDING,
-    ),
+    table_ignored({"C3": (25 * k1 + 1) * k3 * 100}),
     Mistake(
         "digit without its border",
         "That is the count for a 28×28 input. LeNet-5's input is 32×32.",
         {"C1": 26 * k1 * 24**2, "S2": 5 * k1 * 12**2, "C3": c3 * 8**2, "S4": 5 * k3 * 4**2},
-        credit=HALF,
+        credit=SOME,
     ),
 ]
 
@@ -106,31 +101,38 @@ def with_sides(c1_side, c3_side):
 
 
 RARER = [
-    shared.bias_not_counted({"C1": 25 * neurons["C1"] + k1, "C3": (c3 - k3) * 100 + k3}),
+    Mistake(
+        "bias counted once a map",
+        "A map's neurons share one bias, but each has a connection to it.",
+        {
+            "C1": 25 * neurons["C1"] + k1,
+            "S2": 4 * neurons["S2"] + k1,
+            "C3": (c3 - k3) * 100 + k3,
+            "S4": 4 * neurons["S4"] + k3,
+        },
+        credit=HALF,
+    ),
     shared.bias_per_kernel({"C3": 26 * net.kernels * 100, "C5": 26 * k3 * net.c5}),
     Mistake(
         "input positions counted",
         "A subsampling layer has a neuron for each position of its output, not of its input.",
         {"S2": 20 * neurons["S2"], "S4": 20 * neurons["S4"]},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "neurons for connections",
         "That is the number of neurons. Each has several connections.",
         neurons,
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one map only",
         "That is one of the layer's maps.",
         {"C1": 26 * 784, "S2": 5 * 196, "S4": 5 * 25},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "coefficient counted as a connection",
         "A subsampling neuron has its four inputs and its bias. The coefficient is the weight on those four.",
         {"S2": 6 * neurons["S2"], "S4": 6 * neurons["S4"]},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "depth left out",
@@ -142,7 +144,6 @@ RARER = [
         "maps counted twice",
         "A layer's parameters already include all its maps. Multiply them by the positions of one map.",
         {"C1": k1 * ANSWER["C1"], "C3": k3 * ANSWER["C3"]},
-        credit=MISUNDERSTANDING,
     ),
     common.missing_one({"C1": 26 * k1 * 27**2, "C3": c3 * 9**2}),
     shared.one_bias_a_layer(
@@ -153,12 +154,7 @@ RARER = [
             "F6": f6 - net.f6 + 1,
         }
     ),
-    *(shared.size_kept(with_sides(32, side), credit=HALF) for side in (16, 12)),
-    Mistake(
-        "table ignored",
-        "Most of C3's maps read only some of S2's.",
-        {"C3": 25 * k1 * k3 * 100},
-        credit=MISUNDERSTANDING,
-    ),
+    *(shared.size_kept(with_sides(32, side), credit=SOME) for side in (16, 12)),
+    table_ignored({"C3": 25 * k1 * k3 * 100}),
 ]
-CREDITS = {"missing +1": HALF, "a bias for every kernel": MOST}
+CREDITS = {"missing +1": SOME, "a bias for every kernel": HALF, "bias left out of the count": MOST}

@@ -5,8 +5,10 @@ Everything else follows the description above. Count the trainable parameters of
 layers, and of the whole network.
 """
 
+from functools import partial
+
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING
+from cnnlab.checks.credit import HALF, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -55,25 +57,19 @@ def total_that_follows(given):
 
 
 FOLLOWS = {"total": total_that_follows}
+table_ignored = partial(Mistake, "table ignored", "Most of C3's maps read only some of S2's.")
+c5_unchanged = partial(Mistake, "C5 left as it was", "Its filters are as deep as S4.")
 MISTAKES = [
     shared.bias_not_counted({"C1": 75 * k1, "C3": layers["C3"] - k3, "C5": layers["C5"] - 120}),
     Mistake("colour forgotten", "A C1 filter now reads three channels.", {"C1": 26 * k1}),
-    Mistake(
-        "table ignored", "Most of C3's maps read only some of S2's.", {"C3": (25 * k1 + 1) * k3}
-    ),
-    Mistake("C5 left as it was", "Its filters are as deep as S4.", {"C5": 48_120}),
+    table_ignored({"C3": (25 * k1 + 1) * k3}),
+    c5_unchanged({"C5": 48_120}),
     Mistake(
         "pooling taken to be free",
         "S2 and S4 have parameters too.",
         {"total": total - 2 * k1 - 2 * k3},
-        credit=MISUNDERSTANDING,
     ),
-    Mistake(
-        "codes taken as learned",
-        "The bitmaps are fixed.",
-        {"total": total + 84 * letters},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("codes taken as learned", "The bitmaps are fixed.", {"total": total + 84 * letters}),
     Mistake(
         "colour forgotten",
         "This total has a C1 that reads one channel.",
@@ -92,17 +88,13 @@ RARER = [
         shared.bias_per_kernel,
         [changed("C1", 78 * k1), changed("C3", 26 * kernels), changed("C5", 26 * k3 * 120)],
     ),
-    Mistake(
-        "table ignored",
-        "Most of C3's maps read only some of S2's.",
-        changed("C3", (25 * k1 + 1) * k3),
-    ),
-    Mistake("C5 left as it was", "Its filters are as deep as S4.", changed("C5", 48_120)),
+    table_ignored(changed("C3", (25 * k1 + 1) * k3)),
+    c5_unchanged(changed("C5", 48_120)),
     Mistake(
         "S2 left as it was",
         "The map that reads all of S2 now reads as many maps as C1 has filters.",
         changed("C3", layers["C3"] - 25 * (k1 - 6)),
-        credit=HALF,
+        credit=SOME,
     ),
     *(
         Mistake("depth left out", "A filter has a kernel for each map that it reads.", like)
@@ -144,3 +136,4 @@ RARER = [
         credit=HALF,
     ),
 ]
+CREDITS = {"a bias for every kernel": 0}

@@ -63,7 +63,7 @@ MISTAKES = [
         "signs reversed",
         "With these the smallest score would win. The scores are to be subtracted.",
         lambda codes: tuple(-part for part in linear_rbf(codes)),
-        credit=SLIP,
+        credit=MOST,
     ),
     Mistake(
         "bias of the wrong sign",
@@ -124,7 +124,7 @@ RARER = [
         "both halved",
         "These pick the same winner, but they give half of what the equation asks for.",
         lambda codes: tuple(part / 2 for part in linear_rbf(codes)),
-        credit=SLIP,
+        credit=MOST,
     ),
     *(
         Mistake(

@@ -14,6 +14,8 @@ def subsample(x, coefficient, bias, size):
 Its output always has the right shape. Mend its two bugs.
 """
 
+from functools import partial
+
 import numpy as np
 
 from cnnlab.checks import Mistake
@@ -68,6 +70,12 @@ def cases(rng):
 reference = subsampled
 IMAGE = "x"
 FORBIDDEN = shared.POOLING
+on_the_wrong_axis = partial(
+    Mistake,
+    "vector on the wrong axis",
+    "The coefficients or biases are lying along the columns, since broadcasting lines up the last axes. Each belongs to one map: give them the shape (C, 1, 1).",
+    credit=MOST,
+)
 MISTAKES = [
     Mistake(
         "mean for sum",
@@ -95,18 +103,8 @@ MISTAKES = [
         only_when=lambda x, c, b, size: x[0].size > size**2,
         credit=HALF,
     ),
-    Mistake(
-        "vector on the wrong axis",
-        "The coefficients or biases are lying along the columns, since broadcasting lines up the last axes. Each belongs to one map: give them the shape (C, 1, 1).",
-        lambda x, c, b, size: subsampled(x, c**0, 0 * b, size) * c + b,
-        credit=MOST,
-    ),
-    Mistake(
-        "vector on the wrong axis",
-        "The coefficients or biases are lying along the columns, since broadcasting lines up the last axes. Each belongs to one map: give them the shape (C, 1, 1).",
-        lambda x, c, b, size: subsampled(x, c, 0 * b, size) + b,
-        credit=MOST,
-    ),
+    on_the_wrong_axis(lambda x, c, b, size: subsampled(x, c**0, 0 * b, size) * c + b),
+    on_the_wrong_axis(lambda x, c, b, size: subsampled(x, c, 0 * b, size) + b),
     shared.no_bias(lambda x, c, b, size: subsampled(x, c, 0 * b, size), credit=HALF),
     Mistake(
         "wrong values grouped",

@@ -92,7 +92,6 @@ LAYERS = ("C1", "S2", "C3", "S4", "C5", "F6")
 DIGITS = 3  # few, because plain Python loops need a good part of a second for them
 
 wired = borrow("table_conv").wired
-
 subsampled = borrow("subsample").subsampled
 
 
@@ -101,7 +100,7 @@ def trained():
     """The pretrained LeNet-5 as plain data, and MNIST's test digits."""
     model = pretrained("lenet5")
     network = {"codes": nn.RBF.codes.astype(float)}
-    for name in ("C1", "S2", "C3", "S4", "C5", "F6"):
+    for name in LAYERS:
         weight = model[name].weight.astype(float)
         bias = model[name].bias.astype(float)
         network[name] = weight, bias
@@ -111,23 +110,23 @@ def trained():
     return network, load_mnist()[1][0]
 
 
-def squared_distances(differences):
-    return (differences**2).sum(axis=1)
+def squared_distances(x, codes):
+    return ((x - codes) ** 2).sum(axis=1)
 
 
-def penalties(
+def f6_output(
     image,
     network,
     pixels=(-0.1, 1.175),
     border=None,
+    margins=(2, 2),
     squash=scaled_tanh,
     unsquashed=(),
-    distances=squared_distances,
 ):
-    """LeNet-5's penalties, or with other options a slip's. The border is background unless given."""
+    """F6's output, or with other options a slip's. The border is background unless given."""
     paper, ink = pixels
     x = paper + (ink - paper) * (image / 255)
-    x = np.pad(x, 2, constant_values=paper if border is None else border)[None]
+    x = np.pad(x, margins, constant_values=paper if border is None else border)[None]
     for name in LAYERS:
         *_, weight, bias = network[name]
         if name == "F6":
@@ -135,7 +134,11 @@ def penalties(
         else:
             x = wired(x, *network[name]) if "C" in name else subsampled(x, weight, bias, 2)
         x = x if name in unsquashed else squash(x)
-    return distances(x - network["codes"])
+    return x
+
+
+def penalties(image, network, distances=squared_distances, **options):
+    return distances(f6_output(image, network, **options), network["codes"])
 
 
 def tanh_with(outer, inner, z):
@@ -152,25 +155,46 @@ SLIPS = [
         "square root taken",
         "The penalty is the squared distance.",
         DETAIL,
-        distances=lambda d: np.linalg.norm(d, axis=1),
+        distances=lambda x, codes: np.linalg.norm(x - codes, axis=1),
     ),
     slip(
         "mean for sum",
         "The penalty is the sum of the squares, and not their mean.",
         DETAIL,
-        distances=lambda d: squared_distances(d) / 84,
+        distances=lambda x, codes: squared_distances(x, codes) / 84,
     ),
     slip(
         "signs reversed",
         "A penalty is a squared distance, so it is positive.",
         DETAIL,
-        distances=lambda d: -squared_distances(d),
+        distances=lambda x, codes: -squared_distances(x, codes),
     ),
     slip(
         "differences not squared",
         "The penalty is the sum of the squared differences.",
         SLIP,
-        distances=lambda d: abs(d).sum(axis=1),
+        distances=lambda x, codes: abs(x - codes).sum(axis=1),
+    ),
+    slip(
+        "dot products for distances",
+        "These are the dot products with the codes. A penalty is a squared distance.",
+        MOST,
+        distances=lambda x, codes: codes @ x,
+    ),
+    *(
+        slip(
+            "summed over the wrong axis",
+            "Each class has one penalty, which is a sum over its own row of the codes.",
+            DETAIL,
+            distances=lambda x, codes, axis=axis: ((x - codes) ** 2).sum(axis),
+        )
+        for axis in (0, None, ())
+    ),
+    slip(
+        "border on one side",
+        "The border goes all round, so that the digit stays in the middle.",
+        DETAIL,
+        margins=(0, 4),
     ),
     slip(
         "border of zeros",
@@ -223,7 +247,7 @@ SLIPS = [
 
 
 def close(given, right):
-    return np.allclose(given, right, rtol=1e-3, atol=1e-3)
+    return np.shape(given) == np.shape(right) and np.allclose(given, right, rtol=1e-3, atol=1e-3)
 
 
 def slips_in(given, image, network):
@@ -255,6 +279,27 @@ def reads_digits(answer, images, network):
     )
 
 
+def has_right_f6(answer, image, network):
+    """Return whether an answer that gives only a label picks F6's true output from near misses."""
+    steps = 0.002 * np.random.default_rng(0).normal(size=(4, 84))
+    # The true output is code 8. Any error leans towards one of a pair of opposite steps.
+    codes = f6_output(image, network) + np.vstack([steps, -steps, np.zeros(84), np.ones(84)])
+    return answer(arrive(image), network | {"codes": codes}) == 8
+
+
+def reject_label(answer, network):
+    images = trained()[1][:DIGITS]
+    message = "That is the right digit. Return all ten penalties."
+    if not reads_digits(answer, images, network):
+        credit = 0
+    elif all(has_right_f6(answer, image, network) for image in images):
+        credit = DETAIL
+    else:
+        message += " They will show that there is more to mend."
+        credit = MOST
+    raise Wrong("label for penalties", message, credit=credit)
+
+
 def is_nearly_right(answer, network):
     """Return whether its penalties rise and fall with LeNet-5's. For one digit they may by chance."""
     _, images = trained()
@@ -265,18 +310,26 @@ def is_nearly_right(answer, network):
 
 
 def reject(answer, given, image, network):
-    right = penalties(image, network)
-    pictures = {"image": image, "expected": right.round(2), "yours": given.round(2)}
+    pictures = {"image": image, "expected": penalties(image, network).round(2)}
+    if given.shape == (10,):
+        pictures["yours"] = given.round(2)
     if close(given, penalties(arrive(image), network)):
         raise Wrong(BOOK_ANSWER.name, BOOK_ANSWER.message, pictures)
     slips = slips_in(given, image, network)
     reject_if_any(Wrong(each.name, each.message, pictures, each.credit) for each in slips)
+    as_array(given, (10,))  # no slip accounts for another shape
     if is_nearly_right(answer, network):
         credit = MOST
     else:
         credit = SOME if runs_the_network(answer, arrive(image), network) else 0
     message = "The ten penalties are not LeNet-5's. Check each step against the table at the top."
     raise Wrong(None, message, pictures, credit)
+
+
+def as_numbers(result):
+    """Return the ten penalties, or an array of the shape that a sum over the wrong axis gives."""
+    has_wrong_sum = getattr(result, "shape", None) in [(84,), (), (10, 84)]
+    return as_array(result, result.shape if has_wrong_sum else (10,))
 
 
 def judge(answer, rng):
@@ -288,12 +341,8 @@ def judge(answer, rng):
         result = answer(arrive(image), network)
         right = penalties(image, network)
         if isinstance(result, int | np.integer) and result == right.argmin():
-            raise Wrong(
-                "label for penalties",
-                "That is the right digit. Return all ten penalties.",
-                credit=SLIP if reads_digits(answer, images[:DIGITS], network) else 0,
-            )
-        given = as_array(result, (10,))
+            reject_label(answer, network)
+        given = as_numbers(result)
         if not close(given, right):
             reject(answer, given, image, network)
         shown[f"{number}: read as {given.argmin()}"] = image

@@ -62,7 +62,7 @@ MISTAKES = [
         "terms not added",
         "There is one bias, so it has one gradient: the sum of its terms.",
         {"db": g},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
 ]
 first = g[0] * w
@@ -92,7 +92,7 @@ RARER = [
         "windows do not overlap",
         "At stride 2 the second window starts two samples on, so the two share a sample.",
         gradients(stride=3),
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "signs lost",
@@ -116,7 +116,7 @@ RARER = [
         "terms not added",
         "Each weight has one gradient: the sum of its terms from the two windows.",
         {"dw": [g[0] * x[:3], g[1] * x[2:5]]},
-        credit=HALF,
+        credit=SOME,
     ),
 ]
-CREDITS = {"stride ignored": SOME, "= for +=": HALF, "flipped kernel": HALF}
+CREDITS = {"stride ignored": SOME, "= for +=": HALF, "flipped kernel": SOME}

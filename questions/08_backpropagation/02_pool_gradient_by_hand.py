@@ -56,6 +56,14 @@ HINTS = [
 ]
 
 
+def shared_among_ties():
+    dz = np.zeros(z.shape)
+    for tied, gradient in zip(ties, g):
+        for place in tied:
+            dz[place] += gradient / len(tied)
+    return dz * (z > 0)
+
+
 def without_relu():
     dz = np.zeros_like(z)
     for j, gradient in enumerate(g):
@@ -85,12 +93,7 @@ RARER = [
     Mistake(
         "gradient shared among ties",
         "Sharing is a sound rule too, but here the first maximum takes it all.",
-        sum(
-            gradient / len(tied) * (np.arange(10).reshape(2, 5) == 5 * i + j)
-            for tied, gradient in zip(ties, g)
-            for i, j in tied
-        )
-        * (z > 0),
+        shared_among_ties(),
         credit=MOST,
     ),
     *(
@@ -107,7 +110,7 @@ RARER = [
             "ReLU applied to the gradient",
             "Going backwards, ReLU looks at the sign of z, and not at that of the gradient. A negative gradient passes too.",
             like,
-            credit=HALF,
+            credit=MOST,
         )
         for like in [np.maximum(ANSWER, 0), np.maximum(routed(relu=False), 0)]
     ),

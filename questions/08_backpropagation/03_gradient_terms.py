@@ -50,37 +50,32 @@ HINTS = [
 
 FOLLOWS = {"work": lambda given: 2 * given["weight"] * k * c * 9}
 MISTAKES = [
-    Mistake(
-        "one image",
-        "Every image of the batch uses that weight.",
-        {"weight": uses // n},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("one image", "Every image of the batch uses that weight.", {"weight": uses // n}),
     Mistake(
         "one image",
         "Every image of the batch adds its terms.",
         {"work": 2 * forwards // n},
-        credit=HALF,
+        credit=SOME,
     ),
     common.stride_ignored({"weight": n * (height - 2) * (width - 2), "most": 9 * k}),
     Mistake(
         "one filter only",
         "Every filter reads the pixel, so each window sends back a term for each filter.",
         {"most": 4, "fewest": 1},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "images mixed",
         "Unlike a weight, a pixel belongs to one image.",
         {"most": 4 * k * n, "fewest": k * n},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one gradient only",
         "That is the forward pass's work. Each of its products has two factors, and both "
         "want a gradient.",
         {"work": forwards},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
 ]
 unstrided = n * (height - 2) * (width - 2)
@@ -96,26 +91,18 @@ RARER = [
         "stride and filters ignored",
         "At stride 2 a pixel lies in fewer windows than at stride 1, and every filter reads each of them.",
         {"most": 9},
-        credit=MISUNDERSTANDING,
     ),
-    Mistake(
-        "one axis only",
-        "Windows overlap both down and across.",
-        {"most": 2 * k},
-        credit=MISUNDERSTANDING,
-    ),
+    Mistake("one axis only", "Windows overlap both down and across.", {"most": 2 * k}),
     Mistake(
         "images only",
         "The weight is used at every position of the output, in every image.",
         {"weight": n},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "other weights counted",
             "One weight belongs to one filter and one channel, and is used once at each position.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [
             {"weight": uses * k},
@@ -128,20 +115,18 @@ RARER = [
         "input positions counted",
         "A weight is used once for each position of the output, not of the input.",
         {"weight": n * height * width},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "a pixel taken as unread",
         "Here the windows reach the last row and the last column, so every pixel is read.",
         {"fewest": 0},
-        credit=MISUNDERSTANDING,
     ),
     *(
         Mistake(
             "channels counted",
             "An input value lies in one channel, and each filter meets it with one weight.",
             like,
-            credit=SOME,
+            credit=MISUNDERSTANDING,
         )
         for like in [{"most": 4 * k * c, "fewest": k * c}, {"most": 4 * c, "fewest": c}]
     ),
@@ -149,13 +134,13 @@ RARER = [
         "depth left out of the count",
         "A filter has a 3×3 kernel for each channel.",
         {"work": 2 * forwards // c},
-        credit=SOME,
+        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "one filter only",
         "Every filter adds its terms.",
         {"work": 2 * forwards // k},
-        credit=HALF,
+        credit=SOME,
     ),
     Mistake(
         "dbias counted",
@@ -173,7 +158,6 @@ RARER = [
         "one gradient only",
         "Each product has two factors, and both want a gradient. Every image of the batch adds its terms, too.",
         {"work": forwards // n},
-        credit=MISUNDERSTANDING,
     ),
 ]
-CREDITS = {"missing +1": MISUNDERSTANDING, "stride ignored": MISUNDERSTANDING}
+CREDITS = {"missing +1": 0, "stride ignored": 0}

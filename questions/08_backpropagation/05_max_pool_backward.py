@@ -68,7 +68,6 @@ HINTS = [
 ]
 
 bordered = borrow("conv_backward").bordered
-
 inner = borrow("conv_backward").inner
 
 

@@ -60,6 +60,7 @@ def cases(rng):
 
 reference = at_sums
 FORBIDDEN = ["cnnlab.scaled_tanh_backward", "cnnlab.nn"]
+FROM_ACTIVATION = "1 - a**2 is the derivative of a plain tanh. Here a has a gain, so use the tanh itself, and keep both factors."
 MISTAKES = [
     Mistake(
         "squashing left out",
@@ -99,7 +100,7 @@ MISTAKES = [
     ),
     Mistake(
         "derivative from the activation",
-        "1 - a**2 is the derivative of a plain tanh. Here a has a gain, so use the tanh itself, and keep both factors.",
+        FROM_ACTIVATION,
         lambda z, *rest: (
             at_activations(z, *rest) * gain * top / 3 * (1 - (gain * np.tanh(top * z / 3)) ** 2)
         ),
@@ -140,7 +141,7 @@ RARER = [
     *(
         Mistake(
             "derivative from the activation",
-            "1 - a**2 is the derivative of a plain tanh. Here a has a gain, so use the tanh itself, and keep both factors.",
+            FROM_ACTIVATION,
             like,
             credit=HALF,
         )
@@ -179,9 +180,7 @@ RARER = [
     Mistake(
         "sums compared with the codes",
         "The penalty compares the activations a with the code, and not the sums z.",
-        lambda z, codes, labels: (
-            2 * (z - codes[labels]) / len(z) * gain * top / 3 / np.cosh(top * z / 3) ** 2
-        ),
+        lambda z, codes, labels: 2 * (z - codes[labels]) * squashing_only(z, codes, labels),
         credit=HALF,
     ),
     Mistake(

@@ -10,7 +10,7 @@ the parameters of each. Every filter has a bias.
 """
 
 from cnnlab.checks import Mistake
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, SOME
+from cnnlab.checks.credit import HALF, SOME
 from cnnlab.checks.form import borrow, vary
 
 shared = borrow("_shared")
@@ -90,13 +90,11 @@ MISTAKES = [
         "one group only",
         f"That is one of the {shared.word(groups)} groups.",
         {"grouped": grouped // groups},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "mixing left out",
         "That is the depthwise layer alone, which cannot change the depth.",
         {"separable": depthwise},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "depthwise filters too deep",
@@ -121,8 +119,8 @@ RARER = [
     shared.one_bias_a_layer(
         {key: count + layers for (key, count), layers in zip(unbiased.items(), [1, 1, 2, 3])}
     ),
-    shared.side_for_area({"ordinary": (3 * c + 1) * k, "grouped": (3 * read + 1) * k}),
-    shared.depth_not_counted({"ordinary": 10 * k}),
+    shared.side_for_area({"ordinary": (3 * c + 1) * k, "grouped": (3 * read + 1) * k}, credit=0),
+    shared.depth_not_counted({"ordinary": 10 * k}, credit=0),
     *(
         Mistake(
             "groups ignored",
@@ -154,17 +152,11 @@ RARER = [
             "depthwise layer too wide",
             "The depthwise layer has one filter for each input channel, so it keeps the depth.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [{"separable": 10 * k + mixing}, {"separable": 10 * k + layer(1, k, k)}]
     ),
     *(
-        Mistake(
-            "a layer left out",
-            "One of its layers has not been counted.",
-            like,
-            credit=MISUNDERSTANDING,
-        )
+        Mistake("a layer left out", "One of its layers has not been counted.", like)
         for like in [
             {"separable": mixing, "bottleneck": down + middle},
             {"bottleneck": middle + up},
@@ -176,7 +168,6 @@ RARER = [
             "middle layer of the wrong depth",
             f"The 3×3 layer is an ordinary one, and each of its filters reads all {neck} channels below it.",
             like,
-            credit=MISUNDERSTANDING,
         )
         for like in [
             {"bottleneck": down + 10 * neck + up},
@@ -201,7 +192,6 @@ RARER = [
         "last layer of the wrong depth",
         f"The last 1×1 layer reads the {neck} channels below it.",
         {"bottleneck": down + middle + mixing},
-        credit=MISUNDERSTANDING,
     ),
     Mistake(
         "some biases left out",

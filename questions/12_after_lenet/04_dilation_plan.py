@@ -6,7 +6,7 @@ dilations so that a neuron at the top has a receptive field at least <<least>> s
 """
 
 from cnnlab.checks import Wrong, as_array
-from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST
+from cnnlab.checks.credit import HALF, MISUNDERSTANDING, MOST, SOME
 from cnnlab.checks.form import borrow, vary
 from cnnlab.checks.judging import reject_if_any
 
@@ -48,13 +48,13 @@ def broken_rules(dilations, seen, width):
     if len(dilations) != layers:
         message = f"There are {count} layers, so give {count} dilations."
         yield Wrong("wrong number of layers", message, credit=HALF)
-    credit = credit_for(len(seen) / max(width, least))
+    credit = credit_for(len(seen) / least)
     if holes := set(range(width // 2)) - seen:
         yield Wrong(
             "holes in the field",
             f"The field is {width} samples wide, but the neuron depends on only {len(seen)} of "
             f"them. The nearest that it misses lies {min(holes)} from the centre.",
-            credit=credit,
+            credit=min(credit, SOME),
         )
     elif width < least:
         yield Wrong(

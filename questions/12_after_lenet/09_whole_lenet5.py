@@ -137,7 +137,6 @@ SUBSAMPLINGS = ("S4", "S2")
 FORWARD_SHARE = SOME  # of the points; the six layers' gradients share the rest
 
 COMPARED = [3, 7, 4]  # not two digits, since then the 2 / N of the loss's gradient would be 1
-BATCH = len(COMPARED)
 
 # of the lesson in mirror writing
 STEPS = 8
@@ -219,11 +218,6 @@ def block_sums(x):
     return 4 * ops.avg_pool2d(x, 2)
 
 
-def quarter_sums(x):
-    n, depth, height, width = x.shape
-    return x.reshape(n, depth, 2, height // 2, 2, width // 2).sum(axis=(2, 4))
-
-
 def spread(grad):
     return grad.repeat(2, axis=2).repeat(2, axis=3)
 
@@ -232,27 +226,21 @@ def tanh_slope(z):
     return 1 - np.tanh(2 * z / 3) ** 2
 
 
-def flipped(weight):
-    return np.flip(weight, (2, 3))
-
-
 def unchanged(value):
     return value
 
 
 # Each step of a layer at which a slip can be made, as it should be.
 STEPS_OF_A_LAYER = {
-    "weight": unchanged,
     "bias": lambda bias, weight: bias,
     "sums": block_sums,
     "squash": ops.scaled_tanh,
+    "penalty": lambda squares: squares.sum(axis=2),
     "slope": lambda z: 1.7159 * 2 / 3 * tanh_slope(z),
     "arriving": unchanged,
     "weight_backwards": unchanged,
     "spread": spread,
     "table": lambda dweight: dweight * C3_TABLE[:, :, None, None],
-    "dweight": unchanged,
-    "dbias": unchanged,
 }
 
 
@@ -274,10 +262,10 @@ def both_ways(x, labels, network, slips):
             z = step.sums(x) * w[:, None, None] + step.bias(b, w)[:, None, None]
         else:
             w = w if w.ndim == 4 else w[:, :, None, None]
-            z = ops.conv2d(x, step.weight(w), step.bias(b, w))
+            z = ops.conv2d(x, w, step.bias(b, w))
         kept.append((name, step, x, w, z))
         x = step.squash(z)
-    penalties = ((x[:, None, :, 0, 0] - network["codes"]) ** 2).sum(axis=2)
+    penalties = steps_with(slips, "F6").penalty((x[:, None, :, 0, 0] - network["codes"]) ** 2)
 
     grad = 2 * (x - network["codes"][labels, :, None, None]) / len(x)
     gradients = {}
@@ -292,7 +280,7 @@ def both_ways(x, labels, network, slips):
             grad, dweight, _ = ops.conv2d_backward(grad, x, w)
         if name == "C3":
             dweight = step.table(dweight)
-        gradients[name] = step.dweight(dweight).reshape(network[name][0].shape), step.dbias(dbias)
+        gradients[name] = dweight.reshape(network[name][0].shape), dbias
     return penalties, gradients
 
 
@@ -316,7 +304,7 @@ FORWARDS = [
         slip(
             "a squashing left out",
             f"The squashing is missing after {shared.listed(layers)}.",
-            SLIP,
+            MOST if layers == SUBSAMPLINGS else SLIP,
             layers,
             squash=unchanged,
             slope=np.ones_like,
@@ -326,12 +314,6 @@ FORWARDS = [
     *(wrong_squashing(*factors) for factors in [(1, 1), (1.7159, 1), (1, 2 / 3)]),
     slip(
         "mean for sum", "S2 and S4 add their blocks up.", DETAIL, sums=lambda x: block_sums(x) / 4
-    ),
-    slip(
-        "wrong values grouped",
-        "S2 and S4 are adding pixels that lie half a map apart. Check the reshape.",
-        SLIP,
-        sums=quarter_sums,
     ),
     slip(
         "bias multiplied",
@@ -348,13 +330,12 @@ FORWARDS = [
         bias=lambda bias, weight: bias * weight.shape[1],
     ),
     slip(
-        "bias left out",
-        "The convolutions are not adding their biases.",
+        "square root taken",
+        "A penalty is the squared distance.",
         DETAIL,
-        CONVOLUTIONS,
-        bias=lambda bias, weight: 0 * bias,
+        ["F6"],
+        penalty=lambda squares: np.sqrt(squares.sum(axis=2)),
     ),
-    slip("flipped kernel", "The convolutions are reversing their filters.", SLIP, weight=flipped),
 ]
 BACKWARDS = [
     slip(
@@ -385,11 +366,11 @@ BACKWARDS = [
         arriving=lambda grad: grad * len(grad) / 2,
     ),
     slip(
-        "averaged twice",
-        "The loss divides by N once, so a layer only adds its gradients up.",
+        "penalty averaged",
+        "A penalty is the sum of the squares, and not their mean.",
         DETAIL,
-        dweight=lambda dweight: dweight / BATCH,
-        dbias=lambda dbias: dbias / BATCH,
+        ["F6"],
+        penalty=lambda squares: squares.mean(axis=2),
     ),
     *(
         slip(
@@ -402,7 +383,8 @@ BACKWARDS = [
         for layers, credit in [
             *(([name], DETAIL) for name in TOP_DOWN),
             (SUBSAMPLINGS, SLIP),
-            (TOP_DOWN, MOST),
+            (TOP_DOWN[1:], MOST),
+            (TOP_DOWN, HALF),
         ]
     ),
     *(
@@ -456,13 +438,6 @@ BACKWARDS = [
         "Each gradient of a subsampling layer goes to its own block. np.tile lays whole maps side by side.",
         DETAIL,
         spread=lambda grad: np.tile(grad, (2, 2)),
-    ),
-    slip(
-        "flipped kernel",
-        "A convolution's dx is that of its filters reversed.",
-        DETAIL,
-        CONVOLUTIONS,
-        weight_backwards=flipped,
     ),
 ]
 
@@ -531,8 +506,10 @@ def faults(answer, case):
     expected = both_ways(*case, [])
     is_right = agreement(expected, given) == 2 * (1 + 2 * len(gradients))
     slips = [] if is_right else find_slips(case, given)
-    for each in {each.name: each for each in slips}.values():
-        yield Wrong(each.name, each.message, credit=each.credit)
+    for name in dict.fromkeys(each.name for each in slips):
+        alike = [each for each in slips if each.name == name]
+        message = "\n".join(dict.fromkeys(each.message for each in alike))
+        yield Wrong(name, message, credit=min(each.credit for each in alike))
     right_penalties, right_gradients = both_ways(*case, slips)
     if not close(right_penalties, penalties):
         if shared.is_alike(penalties, right_penalties):
@@ -549,7 +526,9 @@ def faults(answer, case):
     elif fault := unknown_fault(right_gradients, gradients):
         yield fault
     if missing := [name for name in TOP_DOWN if name not in gradients]:
-        so_far = f"Right so far: {', '.join(['the penalties', *gradients])}. " if is_right else ""
+        so_far = (
+            f"Right so far: {shared.listed(['the penalties', *gradients])}. " if is_right else ""
+        )
         yield Wrong(
             "layer missing",
             f"{so_far}The dict has no gradients for {shared.listed(missing)} yet.",
@@ -579,18 +558,18 @@ def judge(answer, rng):
     upright, mirrored = (model.prepare(x).astype(float) for x in (digits, digits[:, :, ::-1]))
     reject_if_any(faults(answer, (mirrored[COMPARED], labels[COMPARED], plain(model))))
 
-    read = run(answer, upright, labels, plain(model))[0].argmin(axis=1)
+    read_as = run(answer, upright, labels, plain(model))[0].argmin(axis=1)
     penalties = model.forward(mirrored)
     worst = (penalties.diagonal() - penalties.min(axis=1)).argmax(keepdims=True)
     before, *_, after = lesson(answer, mirrored[worst], worst, plain(model))
     label = worst[0]
     return (
         "Your penalties and all 60,000 gradients are LeNet-5's. Through your functions it read "
-        f"{(read == labels).sum()} of these ten digits correctly.\n"
+        f"{(read_as == labels).sum()} of these ten digits correctly.\n"
         f"It took the mirrored {label} for {before.argmin()}. Then {STEPS} steps on your gradients "
         f"moved the penalty for {label} from {before[label]:.0f} to {after[label]:.0f}, "
         f"and now it answers {after.argmin()}.",
-        {f"{true} read as {read[true]}": digits[true] for true in labels}
+        {f"{true} read as {read_as[true]}": digits[true] for true in labels}
         | {"in a mirror": digits[label, :, ::-1]},
     )
 

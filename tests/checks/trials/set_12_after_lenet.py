@@ -120,6 +120,14 @@ def try_fused_block(script):
     return right, wrong
 
 
+def rescored(lenet, change):
+    def answer(*case):
+        penalties, gradients = lenet(*case)
+        return change(np.array(penalties)), gradients
+
+    return answer
+
+
 def try_whole_lenet5(script):
     def lenet(*slips):
         """Every layer as a strided convolution with full filters, in float32."""
@@ -162,6 +170,8 @@ def try_whole_lenet5(script):
     wrong = [
         (lenet("mean"), "mean for sum"),
         (lambda x, *rest: lenet()(x.mT, *rest), "forward pass wrong"),
+        (rescored(lenet(), lambda penalties: penalties / 84), "penalty averaged"),
+        (rescored(lenet(), np.sqrt), "square root taken"),
         (lenet("unfinished"), "layer missing"),
         (lenet("sum"), "sum for mean"),
         (lenet("sum", "half"), "factor 2 / N lost"),
