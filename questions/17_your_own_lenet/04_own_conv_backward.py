@@ -1,7 +1,7 @@
 """The convolution, backwards
 
-Write the backward pass of your `own_conv`. Again, do not loop over the images, the filters or the
-channels.
+Write the backward pass of your `own_conv`. Training will call it as often, so here too, loops over
+the images, the filters or the channels would keep you waiting.
 """
 
 import numpy as np
