@@ -26,7 +26,7 @@ class Remote:
     """A function that runs in another process, and was looked at there."""
 
     blank: bool
-    calls: list[str]
+    latest_calls: list[str]  # the library's functions that ran in its latest use
 
     def _apply_(self, operation: str, *arguments: Any) -> Any:
         """Return `operation(it, *arguments)`, run there. The odd name hides none of its own."""
@@ -62,10 +62,10 @@ class Transcript(io.StringIO):
 def library_calls(function: object = None) -> Iterator[list[str]]:
     """Record the dotted path of each library function or method that runs inside the block.
 
-    A `function` that is `Remote` runs elsewhere, so its own record is given instead.
+    A `function` that is `Remote` runs elsewhere, so the record of its latest use is given instead.
     """
     if isinstance(function, Remote):
-        yield function.calls
+        yield function.latest_calls
         return
     recorder = _CallRecorder()
     previous = sys.getprofile()

@@ -69,8 +69,8 @@ class FunctionHandle(Handle, watch.Remote):
         return self._referent_.link.proxy(self._referent_.answer).blank
 
     @property
-    def calls(self) -> list[str]:  # type: ignore[override]
-        return self._referent_.link.proxy(self._referent_.answer).calls
+    def latest_calls(self) -> list[str]:  # type: ignore[override]
+        return self._referent_.link.proxy(self._referent_.answer).latest_calls
 
     def _apply_(self, operation: str, *arguments: Any) -> Any:
         return _apply(operation, self, *arguments)

@@ -25,6 +25,7 @@ class Proxy:
 
     blank: bool = False
     calls: list[str] = field(default_factory=list)  # the dotted paths of the library's functions
+    latest_calls: list[str] = field(default_factory=list)  # those of its latest use alone
     error_types: list[str] = field(default_factory=list)  # of calls of the answer itself
     error_texts: list[str] = field(default_factory=list)
     obstacle: Obstacle | None = None  # a package or file that it lacked
@@ -75,6 +76,7 @@ class Link:
         proxy = self.proxy(answer)
         sys.stdout.write(reply["printed"])
         proxy.calls[:] = dict.fromkeys([*proxy.calls, *reply["calls"]])
+        proxy.latest_calls[:] = reply["calls"]
         watch.report(reply["calls"])
         self._decode(reply, "changed", answer)  # which writes into our twins
         value = self._decode(reply, "value", answer)

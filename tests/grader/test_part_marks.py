@@ -15,6 +15,12 @@ EXPECTED = {
         "subsample": ("+ bias", "+ 0 * bias", 1),
         "my_lenet5": ("", "", 4),
     },
+    # A forbidden call costs the answer that makes it, and not one that calls that answer.
+    "forbidden": {
+        "table_conv": ("return ", "cnnlab.conv2d(maps, weight[None])\n    return ", 0),
+        "subsample": ("", "", 2),
+        "my_lenet5": ("", "", 4),
+    },
     "model": {"mended_loop": ("dict(model.parameters)", "model", 4)},
     "import": {"max_pool": ("np.zeros", "zeros", 2.5)},
 }
