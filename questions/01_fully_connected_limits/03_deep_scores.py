@@ -2,7 +2,7 @@
 
 The chapter's MLP had exactly two layers. Write `deep_scores` for any number of them, from one
 upwards, with a ReLU between each layer and the next. Flatten each image <<flattening>>, and use its
-numbers as they come, without scaling them.
+numbers as they come, without scaling them. Use NumPy, and none of cnnlab's layers.
 """
 
 import numpy as np

@@ -14,7 +14,8 @@ def one_depth_column(x, weight, bias, stride, padding, i, j):
     return column
 ```
 
-It is right on MNIST's grey digits at stride 1, whatever the padding. Mend its two bugs.
+It is right on MNIST's grey digits at stride 1, whatever the padding. Mend its two bugs, with no
+ready-made convolution.
 """
 
 import numpy as np

@@ -1,7 +1,7 @@
 """Take the sharing away
 
 Write a locally connected layer for one image, with stride 1 and no padding. Each neuron has a
-filter and a bias of its own. Do not use cnnlab's layer.<<axes.note>>
+filter and a bias of its own. Do not use cnnlab's layer, or a ready-made convolution.<<axes.note>>
 """
 
 from cnnlab.checks import Mistake, common

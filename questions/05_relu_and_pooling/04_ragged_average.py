@@ -13,7 +13,8 @@ def ragged_average(x, size):
     return out
 ```
 
-It is right on a 28×28 grey digit, with a size of 2 or 4. Mend its two bugs.
+It is right on a 28×28 grey digit, with a size of 2 or 4. Mend its two bugs, with no ready-made
+pooling.
 """
 
 import numpy as np

@@ -3,6 +3,7 @@
 Describe a network as a list of tuples: `("conv", K, F, S, P)`, `("pool", F, S)`, `("relu",)` and
 `("dense", neurons)`. A dense layer reads the whole volume, and gives one of shape
 `(neurons, 1, 1)`. Write a function that returns the last layer's output shape and the network's <<counted>>. Every layer will fit its input.
+Work it out yourself, without building the network in cnnlab.
 """
 
 from math import prod

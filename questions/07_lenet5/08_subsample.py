@@ -11,7 +11,7 @@ def subsample(x, coefficient, bias, size):
     return (sums + bias[:, None, None]) * coefficient[:, None, None]
 ```
 
-Its output always has the right shape. Mend its two bugs.
+Its output always has the right shape. Mend its two bugs, with no ready-made pooling.
 """
 
 from functools import partial

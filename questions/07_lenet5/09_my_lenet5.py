@@ -1,7 +1,7 @@
 """Read digits with your own LeNet-5
 
-Put it together, from your `table_conv` and `subsample`. Your function is given the trained
-network's weights and one of MNIST's test digits.
+Put it together, from your `table_conv` and `subsample`, with no ready-made convolution or pooling.
+Your function is given the trained network's weights and one of MNIST's test digits.
 
 `image` is a 28×28 array of whole numbers from 0 to 255.<<arrives>> Scale it so that 0 becomes $-0.1$ and 255
 becomes $1.175$, and give it a border of background, to make it 32×32. `network` is a dict:

@@ -12,7 +12,7 @@ def subsample_backward(grad, x, coefficient, size):
 ```
 
 It passed a gradient check in which the loss was the sum of the outputs, and all the coefficients
-were 1. Mend its two bugs, and see why that check could find neither.
+were 1. Mend its two bugs, with no ready-made pooling, and see why that check could find neither.
 """
 
 from typing import NamedTuple

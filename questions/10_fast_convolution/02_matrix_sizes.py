@@ -3,7 +3,8 @@ r"""How large are the matrices?
 A batch of shape `<<n, c, height, width>>` meets <<shared.word(k)>> <<f>>×<<f>> filters, with $S = 2$ and $P = <<p>>$. Give the shapes
 of $W_\text{row}$ and $X_\text{col}$ as tuples, and the `"bytes"` of $X_\text{col}$ at four bytes a number.
 
-Then write the layer the other way, as a dense layer on one unpadded image. How many entries, zeros
+Then write the layer the other way, as a dense layer that makes the same output from the pixels of one
+image, with no inputs for the padding. How many entries, zeros
 included, does its weight matrix have? Give that number as `"dense"`.
 """
 

@@ -1,7 +1,7 @@
 """im2col, with all its settings
 
-The chapter's versions had square kernels, stride 1 and no padding. Write the general one. Lay it
-out as the chapter first did:
+The chapter's versions had square kernels, stride 1 and no padding. Write the general one, with NumPy
+alone. Lay it out as the chapter first did:
 
 - a column lists its patch channel by channel, and each channel row by row, as `weight[k].ravel()`
   lists a filter;

@@ -15,7 +15,7 @@ def col2im(columns, shape, f, stride):
     return dx.reshape(shape)
 ```
 
-It is right for a 4×4 plane with $F = S = 2$. Mend its two bugs.
+It is right for a 4×4 plane with $F = S = 2$. Mend its two bugs, with NumPy alone.
 """
 
 import numpy as np

@@ -8,8 +8,8 @@ margin is a weighted sum of their outputs. At $<<a, b>>$:
 - and yet erasing $a$, which sets it to 0, makes the margin negative, while erasing $b$ leaves it
   positive.
 
-`"hidden"` is a list with a pair of weights for each neuron. `"bias"` and `"output"` are lists with
-one number for each. Any such network will pass.
+`"hidden"` is a list with a pair of weights for each neuron. `"bias"` and `"output"` are lists of
+each neuron's bias, and of its weight in the margin. Any such network will pass.
 """
 
 from math import prod

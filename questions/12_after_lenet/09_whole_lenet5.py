@@ -1,7 +1,7 @@
 """LeNet-5, from end to end
 
 In set 7 you ran LeNet-5 forwards. Now run it both ways, on a batch, through nothing but your own
-functions. Your penalties and gradients are compared with the real ones. Then your function reads ten of
+functions: no ready-made convolution or pooling. Your penalties and gradients are compared with the real ones. Then your function reads ten of
 MNIST's test digits, and your gradients teach a copy of the network the
 mirror image of one of them. That takes about a second if you loop over positions only, and longer
 with more loops.

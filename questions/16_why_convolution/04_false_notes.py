@@ -1,6 +1,6 @@
 """False notes
 
-A sound has 12,000 samples a second, and holds a note of <<low>> Hz and a note of <<high>> Hz. We keep
+A sound has 12,000 samples a second, and holds a `low` note of <<low>> Hz and a `high` note of <<high>> Hz. We keep
 every <<stride>>th sample, with no blur. At what frequency, in Hz, is each note then heard? Also give
 the `limit`: the frequency in Hz below which every note keeps its pitch.
 """
