@@ -18,6 +18,7 @@ MAX_PIXELS = 80_000_000
 MAX_SIDE = 30_000
 # Pillow knows these too, but they are programs, videos or data, which other software must draw.
 NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+GREY_LEVELS = {"1": 2, "L;2": 4, "L;4": 16}  # of the PNGs that have under 8 bits a pixel
 
 NOT_A_PICTURE = "not a picture that cnnlab reads, such as PNG, JPEG, HEIC, AVIF, WebP or TIFF."
 TOO_LARGE = (
@@ -58,9 +59,14 @@ def open_picture(path: File, side: int = 1024) -> Array:
             raise PictureError(f"unknown scale: {error}. {RESCALE}", path) from None
         except Exception as error:  # each decoder has its own exceptions for a broken file
             raise PictureError(f"damaged: {str(error).strip()}. Copy it again.", path) from None
+    pixels = np.array(shrunk(image, side).convert("RGBA"))
+    return _correct_gamma(pixels, stored.info)
+
+
+def shrunk(image: Image.Image, side: int) -> Image.Image:
+    """Return the image in its own proportions, with neither side longer than `side`."""
     # Bilinear, because a box filter would make a fine line darker in some places than in others.
-    image.thumbnail((side, side), Image.Resampling.BILINEAR, reducing_gap=None)
-    return _correct_gamma(np.array(image.convert("RGBA")), stored.info)
+    return image.resize(_size_within(image, side), Image.Resampling.BILINEAR)
 
 
 def is_picture(path: Path) -> bool:
@@ -81,6 +87,13 @@ def flatten(picture: Array, backdrop: Array | float = 255) -> Array:
         return picture[..., :3]
     alpha = picture[..., 3:] / np.float32(255)
     return np.asarray(alpha * picture[..., :3] + (1 - alpha) * backdrop + 0.5, np.uint8)
+
+
+def _size_within(image: Image.Image, side: int) -> tuple[int, int]:
+    """Return the (width, height) to shrink to. The thinnest picture keeps a line of pixels."""
+    scale = min(1, side / max(image.size))
+    width, height = (max(1, round(length * scale)) for length in image.size)
+    return width, height
 
 
 def _read_header(file: BinaryIO) -> ImageFile.ImageFile:
@@ -106,9 +119,7 @@ def _decode(stored: ImageFile.ImageFile, side: int) -> Image.Image:
     """Return the pixels, upright, as RGB or RGBA. They may be left larger than `side`."""
     if stored.width * stored.height > MAX_PIXELS or max(stored.size) > MAX_SIDE:
         raise Image.DecompressionBombError
-    scale = min(1, side / max(stored.size))
-    width, height = (max(1, round(length * scale)) for length in stored.size)
-    stored.draft(None, (width, height))  # a JPEG can be decoded small, which is quicker
+    stored.draft(None, _size_within(stored, side))  # a JPEG can be decoded small, which is quicker
     image = _to_eight_bits(stored)
     ImageOps.exif_transpose(image, in_place=True)
     return image
@@ -165,10 +176,11 @@ def _scale_integers(image: Image.Image, bits: int) -> Image.Image:
 
 def _scale_transparent_key(key: Any, raw_mode: str) -> Any:
     """Scale a PNG's transparent colour to 8 bits, as Pillow scales its pixels."""
-    if raw_mode == "L;2":
-        return key * 85
-    if raw_mode == "L;4":
-        return key * 17
+    if raw_mode in GREY_LEVELS:
+        levels = GREY_LEVELS[raw_mode]
+        # Pillow may have scaled it already. That repeats its bits, so the lowest are unchanged.
+        level = key % levels
+        return level * 255 // (levels - 1)
     if raw_mode == "RGB;16B":
         return tuple(value >> 8 for value in key)
     return key

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from cnnlab.data.pictures import shrunk
 from cnnlab.ops.arrays import Array
 
 MISTAKES_SHOWN = 6
@@ -199,8 +200,7 @@ def _html_figure(mistake: Mistake, pixels: Array | None) -> str:
     """Return a mistake's picture, if it has one, above its caption."""
     picture = ""
     if pixels is not None:
-        image = Image.fromarray(pixels)
-        image.thumbnail((THUMBNAIL, THUMBNAIL))
+        image = shrunk(Image.fromarray(pixels), THUMBNAIL)
         jpeg = BytesIO()
         image.save(jpeg, "jpeg", quality=90)
         picture = (

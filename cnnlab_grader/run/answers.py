@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from PIL import Image, ImageOps
 
+from cnnlab.data.pictures import shrunk
 from cnnlab_grader.handout.notebooks import INLINE_PICTURE, Cell
 from cnnlab_grader.run import work
 from cnnlab_grader.run.cell_map import CellMap
@@ -95,8 +96,7 @@ def _redraw(picture: str) -> str:
     with suppress(OSError, ValueError, SyntaxError, MemoryError, Image.DecompressionBombError):
         content = io.BytesIO(base64.b64decode(picture))
         image = Image.open(content, formats=["PNG", "JPEG", "GIF", "WEBP"])
-        image.thumbnail((PIXELS, PIXELS))
-        upright = ImageOps.exif_transpose(image).convert("RGBA")
+        upright = shrunk(ImageOps.exif_transpose(image), PIXELS).convert("RGBA")
         paper = Image.new("RGB", upright.size, "white")
         paper.paste(upright, mask=upright)
         saved = io.BytesIO()

@@ -59,6 +59,20 @@ def test_kinds_of_png(tmp_path, depth, colour_type, row, chunks, grey, alpha):
     assert pixels[0, :, 3].tolist() == alpha
 
 
+@pytest.mark.parametrize("depth", [1, 2, 4])
+def test_any_grey_level_can_be_the_transparent_one(tmp_path, depth):
+    for level in range(2**depth):
+        row = bytes([level << (8 - depth)])
+        path = png(tmp_path / "a.png", (1, 1), depth, 0, row, tRNS=words(level))
+        assert open_picture(path)[0, 0, 3] == 0
+
+
+@pytest.mark.parametrize(("size", "shape"), [((5000, 2), (1, 100, 4)), ((2, 5000), (100, 1, 4))])
+def test_a_thin_picture_keeps_a_line_of_pixels(tmp_path, size, shape):
+    Image.new("L", size).save(tmp_path / "a.png")
+    assert open_picture(tmp_path / "a.png", side=100).shape == shape
+
+
 @pytest.mark.parametrize(
     ("suffix", "mode"),
     [
