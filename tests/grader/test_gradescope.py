@@ -17,6 +17,7 @@ import pytest
 from grader import kit
 from typer.testing import CliRunner
 
+from cnnlab.checks.catalogue import load
 from cnnlab.cli import app
 from cnnlab_grader.assign import Options, assign
 from cnnlab_grader.gradescope import NOBODY
@@ -140,3 +141,19 @@ def test_a_variant_gets_the_same_marks_in_the_upload_and_on_gradescope(root, tmp
     assert [test["score"] for test in scored] == [float(row[name]) for name in columns]
     assert {test["visibility"] for test in scored} == {"after_published"}
     assert "wrong sheet" in submit(root, handed_in["lial_12"])["tests"][1]["output"]
+
+
+def test_gradescope_credits_an_attempt_and_charges_its_fault_once(root, tmp_path):
+    solution = kit.ROOT / "solutions/07_lenet5.ipynb"
+    assign([solution], tmp_path, Options(gradescope=True))
+    install(root, tmp_path / "private/07_lenet5-autograder.zip")
+    answers = {
+        "table_conv-answer": load("table_conv").solution.replace("return ", "return {}[0] + "),
+        "subsample-answer": load("subsample").solution.replace("+ bias", "+ 0 * bias"),
+        "my_lenet5-answer": load("my_lenet5").solution,
+    }
+    posted = json.loads((tmp_path / solution.name).read_bytes())
+    results = submit(root, kit.edited(posted, answers))
+    earned = [test["score"] for test in results["tests"] if test["score"]]
+    assert earned == [1, 1, 4]  # what `grade` gives in test_part_marks.py
+    assert results["score"] == 6
