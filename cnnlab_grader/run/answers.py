@@ -96,7 +96,9 @@ def _redraw(picture: str) -> str:
     with suppress(OSError, ValueError, SyntaxError, MemoryError, Image.DecompressionBombError):
         content = io.BytesIO(base64.b64decode(picture))
         image = Image.open(content, formats=["PNG", "JPEG", "GIF", "WEBP"])
-        upright = shrunk(ImageOps.exif_transpose(image), PIXELS).convert("RGBA")
+        image.draft(None, (PIXELS, PIXELS))  # a JPEG can be decoded small, which spares memory
+        small = shrunk(image, PIXELS)
+        upright = ImageOps.exif_transpose(small).convert("RGBA")
         paper = Image.new("RGB", upright.size, "white")
         paper.paste(upright, mask=upright)
         saved = io.BytesIO()
